@@ -1,0 +1,1 @@
+"""k-nearest neighbors in numpy. Nothing here imports Qt or prints."""
