@@ -1,0 +1,15 @@
+"""One image from either kind of drawing: strokes or a picture."""
+
+from engine.digits.strokes import ink, redraw
+from engine.digits.values import Drawing, Images, Picture
+
+
+def centered(drawing: Drawing, dot: float = 0.0) -> Images | None:
+    """Sized and centered as MNIST's digits are, or None if nothing is drawn."""
+    return drawing.centered if isinstance(drawing, Picture) else redraw(drawing, dot=dot)
+
+
+def as_drawn(drawing: Drawing) -> Images | None:
+    """As it lies on the canvas, or None if nothing is drawn there."""
+    image = drawing.whole if isinstance(drawing, Picture) else ink(drawing)
+    return image if image.any() else None
