@@ -16,7 +16,7 @@ from engine.errors import Problem
 from engine.storage import replacing
 
 VERSION = 1
-# Each file takes about 85 MB.
+# Each file takes about 100 MB.
 MOST_FILES = 2
 
 

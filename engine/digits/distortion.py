@@ -14,9 +14,10 @@ from engine.jobs import slices
 
 # How far a patch may move, in cells, and what that costs: its mismatch grows by this share for
 # each squared cell of the move.
-REACH = 2
-STIFFNESS = 0.05
-_PATCHES = bells(13, 2.0, 1.3)
+REACH = 3
+STIFFNESS = 0.03
+_MOVES = [(y, x) for y, x in product(range(-REACH, REACH + 1), repeat=2) if y**2 + x**2 <= REACH**2]
+_PATCHES = bells(13, 2.0, 1.4)
 # References at a time, so that the work stays in the processor's cache.
 BATCH = 48
 STEEPEST = 4 * 255
@@ -38,12 +39,13 @@ def _mismatches(query: Images, references: Images) -> Floats:
         ours[axis] = mine[..., None]
     steps = np.empty_like(ours)
     best = np.full((len(_PATCHES), len(_PATCHES), count), np.inf, np.float32)
-    for top, left in product(range(2 * REACH + 1), repeat=2):
+    for down, right in _MOVES:
+        top, left = REACH + down, REACH + right
         np.subtract(theirs[:, top : top + SIDE, left : left + SIDE], ours, out=steps)
         np.square(steps, out=steps)
         squares = np.add(steps[0], steps[1], out=steps[0])
         costs = _PATCHES @ (_PATCHES @ squares.reshape(SIDE, -1)).reshape(-1, SIDE, count)
-        costs *= 1 + STIFFNESS * ((top - REACH) ** 2 + (left - REACH) ** 2)
+        costs *= 1 + STIFFNESS * (down**2 + right**2)
         np.minimum(best, costs, out=best)
     means: Floats = best.mean(axis=(0, 1), dtype=np.float64) / STEEPEST**2
     return means

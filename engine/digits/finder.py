@@ -24,8 +24,8 @@ EXPECTED_QUERIES = 2_000
 class Finder:
     """Safe to use from several threads."""
 
-    def __init__(self, library: Library, classes: int, shortlist: int = SHORTLIST) -> None:
-        self.library, self.shortlist = library, shortlist
+    def __init__(self, library: Library, classes: int) -> None:
+        self.library = library
         self.outcomes = Outcomes(library.labels.astype(np.intp), classes)
         self._index = Index(Points.of(library.vectors), Metric(), self.outcomes, EXPECTED_QUERIES)
 
@@ -33,7 +33,7 @@ class Finder:
         """`seen` and `vectors` are the queries as the library's lens gives them."""
         if not self.library.lens.sees_shapes:
             return self._index.search(Points.of(vectors), depth, job)
-        shortlist = self._index.search(Points.of(vectors), max(depth, self.shortlist), job)
+        shortlist = self._index.search(Points.of(vectors), max(depth, SHORTLIST), job)
         squares = EDGE_SHARE * shortlist.distances**2
         for query, (image, rows) in enumerate(zip(seen, shortlist.rows, strict=True)):
             job.check()

@@ -12,9 +12,9 @@ from engine.digits.templates import TEMPLATES
 from engine.digits.values import SIDE, LabeledImages
 
 # Spreads of the random changes. Lengths are in the templates' units.
-POINT_SLIP = 2.5
+POINT_SLIP = 3.2
 STROKE_SLIP = 2.5
-BEND = 4.5
+BEND = 5.0
 WIDTH = 0.2
 TURN = 0.1
 SLANT = 0.16

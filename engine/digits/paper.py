@@ -1,17 +1,21 @@
 """Tells the ink of a digit from the paper, its shadows and its specks."""
 
+from typing import Literal
+
 import numpy as np
 from scipy import ndimage
 
 from engine.arrays import Bools, Floats
 from engine.digits.strokes import BOX, PEN
 
-# Ink differs from the paper by at least this share of the range of brightness, and by this many
-# times the noise.
-FAINTEST = 0.05
+# Ink differs from the paper by at least this share of its light, and by this many times the
+# noise.
+FAINTEST = 0.1
 ABOVE_NOISE = 6
 # No line is wider than this share of the picture's longer side.
 WIDEST_LINE = 0.3
+# A digit that spans this share of the picture was cropped tightly.
+TIGHT = 0.75
 # A mark belongs to the digit if it has this share of the ink of the main one, and lies within
 # this share of the digit's size from it.
 SMALLEST_PART = 0.04
@@ -19,16 +23,31 @@ FARTHEST_PART = 0.35
 MOST_MARKS = 50
 # The digit is thickened at about this many pixels along its longer side.
 THICKENING_SIDE = 120
+THUMBNAIL = 32
+# In normal noise, the standard deviation over the gap between the 10th and the 30th percentile.
+NOISE_PER_GAP = 1.3
+
+Beyond = Literal["edge", "reflect"]
 
 
 def find_ink(brightness: Floats) -> Floats | None:
     """The cover of the digit's ink from 0 to 1, and 0 everywhere else. None if there is none."""
     if max(brightness.shape) > THICKENING_SIDE:
         brightness = ndimage.gaussian_filter(brightness, 0.7)
-    contrast = _contrast(brightness)
-    floor = np.median(contrast)
-    noise = 1.5 * np.median(np.abs(contrast - floor))
-    contrast = contrast - floor
+    if not _is_dark_on_light(brightness):
+        brightness = 1 - brightness
+    # What lies along the frame is taken for a table or a shadow, unless the digit fills the frame.
+    ink = _ink(_contrast(brightness, "edge"))
+    if ink is not None and max(_cropped(ink).shape) > TIGHT * max(ink.shape):
+        return _ink(_contrast(brightness, "reflect"))
+    return ink
+
+
+def _ink(contrast: Floats) -> Floats | None:
+    # The paper is the plainer part of the picture, even where a bold digit covers half of it.
+    floor, middle = np.percentile(contrast, [10, 30])
+    noise = (middle - floor) * NOISE_PER_GAP
+    contrast = contrast - (middle + noise / 2)
     if contrast.max() < max(FAINTEST, ABOVE_NOISE * noise):
         return None
     level = _threshold(contrast, ABOVE_NOISE / 2 * float(noise))
@@ -37,6 +56,13 @@ def find_ink(brightness: Floats) -> Floats | None:
     faint = min(level / 2, ABOVE_NOISE * noise)
     cover: Floats = np.clip((contrast - faint) / (full - faint), 0, 1)
     return cover * ndimage.binary_dilation(digit, np.ones((3, 3), bool))
+
+
+def is_blot(ink: Floats) -> bool:
+    """Whether the ink is one solid spot, which no digit is."""
+    spot = _cropped(ink * (ink > 0.5))
+    solid = (spot > 0).mean() * spot[len(spot) // 2, spot.shape[1] // 2]
+    return bool(max(spot.shape) < 1.5 * min(spot.shape) and solid > 0.7)
 
 
 def with_pen(ink: Floats) -> Floats:
@@ -57,26 +83,31 @@ def with_pen(ink: Floats) -> Floats:
     return _cropped(np.clip(growth + 1 - gaps, 0, 1))
 
 
-def _contrast(brightness: Floats) -> Floats:
-    """How far each pixel is from the paper around it, toward the ink's side."""
+def _is_dark_on_light(brightness: Floats) -> bool:
+    """Paper is what most of any wide window shows, and ink is what departs from it the most."""
+    step = -(-max(brightness.shape) // THUMBNAIL)
+    thumbnail = brightness[::step, ::step]
+    paper = ndimage.median_filter(thumbnail, max(thumbnail.shape) * 2 // 3 | 1)
+    paper = paper.repeat(step, 0).repeat(step, 1)[: len(brightness), : brightness.shape[1]]
+    # Only lines count: the corner of a sheet or of a shadow departs from the median too.
+    dark = np.minimum(paper - brightness, _dark_lines(brightness, "edge"))
+    light = np.minimum(brightness - paper, _dark_lines(-brightness, "edge"))
+    return bool((np.maximum(dark, 0) ** 3).sum() >= (np.maximum(light, 0) ** 3).sum())
+
+
+def _dark_lines(brightness: Floats, beyond: Beyond) -> Floats:
+    """How much darker each pixel is than the paper. Closing wipes out lines but keeps shadows."""
     reach = max(3, int(WIDEST_LINE * max(brightness.shape))) | 1
-    # Closing wipes out dark lines and opening wipes out light ones; both keep a shadow's edge.
-    framed = np.pad(brightness, reach, "edge")
-    inside = (slice(reach, -reach),) * 2
-    without_dark = ndimage.grey_closing(framed, (reach, reach))[inside]
-    without_light = ndimage.grey_opening(framed, (reach, reach))[inside]
-    dark, light = without_dark - brightness, brightness - without_light
-    # The wrong guess takes the paper between the lines for ink, and that reaches the frame or
-    # fills more of the picture.
-    if _spread(dark) <= _spread(light):
-        shaded: Floats = dark / np.maximum(without_dark, 0.25)
-        return shaded
-    lit: Floats = light
-    return lit
+    paper = ndimage.grey_closing(np.pad(brightness, reach, beyond), (reach, reach))
+    lines: Floats = paper[reach:-reach, reach:-reach] - brightness
+    return lines
 
 
-def _spread(contrast: Floats) -> float:
-    return float(contrast.mean())
+def _contrast(brightness: Floats, beyond: Beyond) -> Floats:
+    """The share of the paper's light that each pixel lacks, which is the same in shade and sun."""
+    lines = _dark_lines(brightness, beyond)
+    shares: Floats = lines / np.maximum(lines + brightness, 0.25)
+    return shares
 
 
 def _threshold(contrast: Floats, least: float) -> float:

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from engine.arrays import Floats
 from engine.digits.geometry import warp
-from engine.digits.paper import find_ink, with_pen
+from engine.digits.paper import find_ink, is_blot, with_pen
 from engine.digits.strokes import BOX, CENTER
 from engine.digits.values import SIDE, Images, Picture
 from engine.errors import MAX_PIXELS, Problem
@@ -25,7 +25,8 @@ def read_picture(data: bytes) -> Picture:
     ink = find_ink(_decode(data))
     if ink is None:
         raise Problem("The image is blank: nothing in it stands out from the background.")
-    return Picture(_placed(_shrunk(ink, SIDE)), _centered(_shrunk(with_pen(ink), BOX)))
+    digit = np.ones((2, 2)) if is_blot(ink) else _shrunk(with_pen(ink), BOX)
+    return Picture(_placed(_shrunk(ink, SIDE)), _centered(digit))
 
 
 def _decode(data: bytes) -> Floats:

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import spread_sample
-from engine.digits import cache, lessons
-from engine.digits.drawings import as_drawn, centered
+from engine.digits import cache, teaching
+from engine.digits.drawings import as_drawn, centered, is_dot
 from engine.digits.finder import Finder
 from engine.digits.library import Lens, Library
-from engine.digits.references import shipped
+from engine.digits.references import ink_on_black, shipped
 from engine.digits.values import (
     DIGITS,
     Drawing,
@@ -32,9 +32,8 @@ from engine.votes import Rule, ballots, vote
 QUICK_TO_PREPARE = 10_000
 # A drawing is far when its nearest reference is this many times as far as a reference's own
 # nearest usually is.
-FAR = {"shape": 2.2, "pixels": 1.7}
+FAR = {"shape": 1.35, "pixels": 1.4}
 USUAL_SAMPLE = 64
-TAUGHT_SHORTLIST = 15
 BLOCK = 32
 
 
@@ -65,7 +64,7 @@ class Recognizer:
         if own is None:
             library = _shipped_library(options, cache_folder, preparing)
         elif len(own):
-            library = _prepared(options, own, len(own), preparing)
+            library = _prepared(options, ink_on_black(own), len(own), preparing)
         else:
             raise Problem("There are no labeled images to serve as references.")
         names = DIGITS if own is None else own.names
@@ -79,9 +78,9 @@ class Recognizer:
         known = tuple(example for example in examples if example.label in self.names)
         if not known:
             return replace(self, outcomes=self.finder.outcomes, examples=(), taught=None)
-        images = lessons.varied(known, self.names)
+        images = teaching.varied(known, self.names)
         library = Library.of(self.finder.library.lens, images, len(images), UNWATCHED)
-        taught = Finder(library, len(self.names), TAUGHT_SHORTLIST)
+        taught = Finder(library, len(self.names))
         codes = np.concatenate([self.finder.outcomes.codes, taught.outcomes.codes])
         outcomes = Outcomes(codes, len(self.names))
         return replace(self, outcomes=outcomes, examples=known, taught=taught)
@@ -109,7 +108,10 @@ class Recognizer:
                 seen = self.see(np.stack(list(drawn.values())), centering)
                 found = self.find(seen, rule.depth, job.inner())
                 for row, place in enumerate(drawn):
-                    readings[place] = self.explain(seen[row], found[row : row + 1], rule)
+                    reading = self.explain(seen[row], found[row : row + 1], rule)
+                    # A dot has so little ink that it is not far from anything.
+                    sure = reading.sure and not is_dot(drawn[place])
+                    readings[place] = replace(reading, sure=sure)
             return readings
 
         blocks = map_blocks(read_block, len(drawings), BLOCK, job)
@@ -126,7 +128,7 @@ class Recognizer:
         if self.taught is None:
             return found
         taught = self.taught.find(seen, vectors, depth, job)
-        return lessons.merged(found, taught, len(self.finder.library), depth, self.outcomes)
+        return teaching.merged(found, taught, len(self.finder.library), depth, self.outcomes)
 
     def explain(self, seen: Images, found: Neighbors, rule: Rule) -> Reading:
         """The vote on one image, whose neighbors are the only row of `found`."""
@@ -144,7 +146,7 @@ class Recognizer:
         label = self.names[self.outcomes.codes[row]]
         if self.taught and row >= len(library):
             row -= len(library)
-            library, source, index = self.taught.library, "taught", row // len(lessons.VARIATIONS)
+            library, source, index = self.taught.library, "taught", row // len(teaching.VARIATIONS)
         elif row >= library.originals:
             source, index = "generated", row - library.originals
         # A copy, so that a reading does not keep a whole library alive.

@@ -1,6 +1,7 @@
 """The images that ship with the app, and the choice of references among them."""
 
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from resources import FOLDER
 TRAINING_FILE = FOLDER / "digits" / "mnist_train.npz"
 TEST_FILE = FOLDER / "digits" / "mnist_test.npz"
 GENERATED_FILE = FOLDER / "digits" / "generated.npz"
-GENERATED_COUNT = 12_000
+GENERATED_COUNT = 24_000
 PAGE = 2_000
 
 
@@ -39,3 +40,9 @@ def shipped(options: Options, job: Job = UNWATCHED) -> tuple[LabeledImages, int]
     extra = load(GENERATED_FILE, GENERATED_COUNT * len(mnist) // REFERENCE_COUNTS[-1], job.inner())
     images = np.concatenate([mnist.images, extra.images])
     return LabeledImages(images, np.concatenate([mnist.labels, extra.labels])), len(mnist)
+
+
+def ink_on_black(own: LabeledImages) -> LabeledImages:
+    """Inverts a set whose paper is 255, since a drawing's paper is 0."""
+    corners = own.images[:, :: SIDE - 1, :: SIDE - 1]
+    return replace(own, images=255 - own.images) if corners.mean() > 127 else own

@@ -31,6 +31,10 @@ class Scores:
     def __len__(self) -> int:
         return len(self.truth)
 
+    def serves(self, rule: Rule) -> bool:
+        """Whether the search went deep enough for this rule."""
+        return self.found.depth >= min(rule.depth, len(self.recognizer.outcomes.codes))
+
     def predicted(self, rule: Rule) -> Ints:
         """The digit that each image is read as."""
         digits = np.array([int(name) for name in self.recognizer.names])

@@ -10,14 +10,21 @@ from engine.errors import Problem
 BOX = 20
 CENTER = 14
 # The lengths below are in cells.
-PEN = 2.3
+# Finer than most of MNIST's pens, so that small loops stay open.
+PEN = 1.6
 CANVAS_PEN = 2.0
 # Round dabs this far apart merge into a line.
 DAB_STEP = 0.35
 # Wiggles about this long are the hand's or the mouse's, not the digit's.
 SMOOTHING = 0.6
+# A line is steady if the cosine of its usual turn is at least this. Longer steps are no tremor.
+STEADY = 0.8
+LONGEST_SHAKE = 2.5
+MOST_PASSES = 12
 # Bounds the work on a stroke of any length.
 MOST_DABS = 4_000
+# A stroke is a speck if it spans less than this share of the largest one.
+SPECK = 0.04
 # On the canvas, a drawing smaller than this is a click that slipped.
 DOT = 1.5
 
@@ -38,8 +45,9 @@ def redraw(strokes: Strokes, pen: float = PEN, dot: float = 0.0) -> Images | Non
     lines = _lines(strokes)
     if not lines:
         return None
-    lines = _fitted(lines, BOX - pen, dot)
-    lines = _fitted([_smoothed(_evenly(line)) for line in lines], BOX - pen, 1e-9)
+    lines = _without_specks(_fitted(lines, BOX - pen, dot))
+    lines = _fitted(lines, BOX - pen, 1e-9)
+    lines = _fitted([_smoothed(_evenly(_steadied(line))) for line in lines], BOX - pen, 1e-9)
     dabs = np.concatenate(lines) + CENTER
     draft, cells = _paint(dabs, pen), np.arange(SIDE)
     mass = np.array([draft.sum(axis=0) @ cells, draft.sum(axis=1) @ cells]) / draft.sum()
@@ -64,12 +72,37 @@ def _fitted(lines: list[Floats], size: float, dot: float) -> list[Floats]:
     return [(line - (low + high)) / reach * (size / 2) for line in lines]
 
 
+def _without_specks(lines: list[Floats]) -> list[Floats]:
+    """A stray click beside the digit would shrink it and push it aside."""
+    spans = [np.ptp(line, axis=0).max() for line in lines]
+    return [line for line, span in zip(lines, spans, strict=True) if span >= SPECK * max(spans)]
+
+
+def _traveled(line: Floats) -> Floats:
+    return np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+
+
 def _evenly(line: Floats) -> Floats:
     """Points at equal steps along the line, whatever the speed of the pen was."""
-    traveled = np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+    traveled = _traveled(line)
     count = min(int(np.ceil(traveled[-1] / DAB_STEP)) + 1, MOST_DABS)
     stops = np.linspace(0, traveled[-1], count)
     return np.column_stack([np.interp(stops, traveled, along) for along in line.T])
+
+
+def _steadied(line: Floats) -> Floats:
+    """Averages each point with the two beside it, for as long as the line zigzags finely."""
+    for _ in range(MOST_PASSES):
+        steps = np.diff(line, axis=0)
+        lengths = np.hypot(*steps.T)
+        fine = lengths * (lengths < LONGEST_SHAKE)
+        # Summed over the fine steps, this is the cosine of the usual turn between two of them.
+        pairs = fine[:-1] * fine[1:]
+        onward = (steps[:-1] * steps[1:]).sum(axis=1) @ (pairs > 0)
+        if np.count_nonzero(pairs) < len(line) / 2 or onward >= STEADY * pairs.sum():
+            break
+        line = np.concatenate([line[:1], line[1:-1] + np.diff(steps, axis=0) / 4, line[-1:]])
+    return line
 
 
 def _smoothed(line: Floats) -> Floats:

@@ -20,7 +20,7 @@ VARIATIONS = np.array(
     ]
 )
 # Distances to taught images count for this share of their length.
-FAVOR = 0.8
+FAVOR = 0.9
 
 
 def varied(examples: Sequence[Example], names: tuple[str, ...]) -> LabeledImages:
