@@ -92,7 +92,9 @@ def _is_dark_on_light(brightness: Floats) -> bool:
     # Only lines count: the corner of a sheet or of a shadow departs from the median too.
     dark = np.minimum(paper - brightness, _dark_lines(brightness, "edge"))
     light = np.minimum(brightness - paper, _dark_lines(-brightness, "edge"))
-    return bool((np.maximum(dark, 0) ** 3).sum() >= (np.maximum(light, 0) ** 3).sum())
+    # The middle counts the most, since the median near the frame may be the table's.
+    down, across = (np.hamming(length) for length in brightness.shape)
+    return bool(down @ (np.maximum(dark, 0) ** 3 - np.maximum(light, 0) ** 3) @ across >= 0)
 
 
 def _dark_lines(brightness: Floats, beyond: Beyond) -> Floats:

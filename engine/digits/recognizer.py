@@ -166,7 +166,7 @@ def _shipped_library(options: Options, folder: Path | None, job: Job) -> Library
     if library is None:
         library = _prepared(options, *shipped(options, job.part(0, 0.15)), job.part(0.15, 1))
         if path:
-            cache.keep(path, library)
+            cache.keep(path, library, job)
     return library
 
 
