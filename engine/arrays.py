@@ -21,7 +21,8 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 def along(values: Array, columns: Ints) -> Array:
     """`values[i, columns[i]]` for each row i: `take_along_axis`, at a third of its cost."""
     offsets = np.arange(len(values))[:, None] * values.shape[1]
-    return values.reshape(-1).take(columns + offsets)
+    taken: Array = values.reshape(-1).take(columns + offsets)
+    return taken
 
 
 def spread_sample(count: int, most: int) -> Ints:

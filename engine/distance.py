@@ -86,14 +86,11 @@ class Metric:
     def norm(self, steps: Floats, mismatches: Ints | None = None) -> Floats:
         """The length of `steps` [..., features], which it overwrites, plus some steps of 1."""
         ones = 0 if mismatches is None else mismatches
-        total: Floats
         if self.order == 2:
-            total = np.sqrt(_sum_of_squares(steps) + ones)
-            return total
+            return np.asarray(np.sqrt(_sum_of_squares(steps) + ones))
         sizes = np.abs(steps, out=steps)
         if self.order == 1:
-            total = np.einsum("...i->...", sizes) + ones
-            return total
+            return np.asarray(np.einsum("...i->...", sizes) + ones)
         largest: Floats = np.maximum(sizes.max(axis=-1, initial=0.0), np.minimum(ones, 1))
         if self.order == np.inf:
             return largest
@@ -103,8 +100,7 @@ class Metric:
         powers = np.einsum("...i->...", np.power(sizes, self.order, out=sizes))
         if mismatches is not None:
             powers += mismatches * np.maximum(unit, 1.0) ** -self.order
-        total = largest * powers ** (1 / self.order)
-        return total
+        return np.asarray(largest * powers ** (1 / self.order))
 
     def to_rows(self, queries: Points, points: Points, rows: Ints) -> Floats:
         """The distance from query i to each of `points[rows[i]]`: [queries, width]."""

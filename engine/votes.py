@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ class Rule:
     k: int = 5
     weights: str = "uniform"
     balance: bool = False
+    # With two classes: (positive class, the share of votes from which it wins).
+    threshold: tuple[int, float] | None = None
 
     @property
     def depth(self) -> int:
@@ -59,7 +62,7 @@ class Votes:
 
     @property
     def probabilities(self) -> Floats:
-        shares: Floats = self.totals / self.totals.sum(axis=1, keepdims=True)
+        shares: Floats = self.totals / np.einsum("...i->...", self.totals)[..., None]
         return shares
 
 
@@ -119,22 +122,56 @@ def estimate(found: Neighbors, outcomes: Outcomes, rule: Rule) -> Floats:
 
 def leaders(totals: Floats) -> Bools:
     """Marks the classes [..., classes] that have the most votes."""
-    leading: Bools = totals >= totals.max(axis=-1, keepdims=True) * (1 - TIED_VOTE)
+    # numpy is slow to reduce along a short last axis.
+    few = totals.shape[-1] <= 8
+    most = reduce(np.maximum, np.moveaxis(totals, -1, 0)) if few else totals.max(axis=-1)
+    leading: Bools = totals >= most[..., None] * (1 - TIED_VOTE)
     return leading
 
 
 def vote(found: Neighbors, outcomes: Outcomes, rule: Rule) -> Votes:
-    """A tie goes to the leader at k − 1, k − 2, …; then the larger class; then the first name."""
+    k = min(rule.k, found.depth)
     totals = tally(found, outcomes, rule)
+    if rule.threshold:
+        return by_threshold(totals, *rule.threshold)
     running = leaders(totals)
-    tied = np.count_nonzero(running, axis=1) > 1
-    open_ties = np.flatnonzero(tied)
-    for k in range(min(rule.k, found.depth) - 1, 0, -1):
-        # Where all k + 1 nearest share their places, a smaller k only scales the same votes.
-        open_ties = open_ties[found.distances[open_ties, k] > found.distances[open_ties, 0]]
-        if not len(open_ties):
-            break
-        nearer = tally(found[open_ties], outcomes, replace(rule, k=k))
-        running[open_ties] = leaders(np.where(running[open_ties], nearer, -1.0))
-        open_ties = open_ties[np.count_nonzero(running[open_ties], axis=1) > 1]
-    return Votes(totals, (running * (outcomes.sizes + 1)).argmax(axis=1), tied)
+    tied = count_marked(running) > 1
+    winner = running.argmax(axis=1)
+    if tied.any():
+        undecided = found[tied]
+        # Once all who are left share their places, a smaller k only scales the same votes.
+        nearest = np.count_nonzero(undecided.distances == undecided.distances[:, :1], axis=1)
+        winner[tied] = break_ties(
+            running[tied],
+            lambda which, back: tally(undecided[which], outcomes, replace(rule, k=k - back)),
+            k - nearest,
+            outcomes,
+        )
+    return Votes(totals, winner, tied)
+
+
+def by_threshold(totals: Floats, positive: int, share: float) -> Votes:
+    enough = totals[..., positive] >= (share - 1e-12) * (totals[..., 0] + totals[..., 1])
+    return Votes(totals, np.where(enough, positive, 1 - positive), np.zeros(enough.shape, bool))
+
+
+def count_marked(marks: Bools) -> Ints:
+    counts: Ints = np.einsum("...i->...", marks, dtype=np.int16)
+    return counts
+
+
+def break_ties(
+    running: Bools, earlier: Callable[[Ints, int], Floats], steps: Ints, outcomes: Outcomes
+) -> Ints:
+    """A tie goes to the leader at k − 1, k − 2, …; then the larger class; then the first name.
+
+    `earlier(which, back)` gives those ties' totals at k − back, for up to `steps` steps back.
+    """
+    still_open, back = np.flatnonzero(steps > 0), 1
+    while len(still_open):
+        left = leaders(np.where(running[still_open], earlier(still_open, back), -1.0))
+        running[still_open] = left
+        still_open = still_open[(count_marked(left) > 1) & (steps[still_open] > back)]
+        back += 1
+    winner: Ints = (running * (outcomes.sizes + 1)).argmax(axis=1)
+    return winner

@@ -12,7 +12,7 @@ import numpy as np
 from engine.digits.pictures import read_picture
 from engine.digits.recognizer import Recognizer
 from engine.digits.scoring import score
-from engine.digits.values import Drawing, Options, Reading, Strokes
+from engine.digits.values import Drawing, Example, Options, Reading, Strokes
 from engine.errors import Problem, check_size
 from engine.jobs import UNWATCHED, Job
 from engine.votes import Rule
@@ -27,11 +27,12 @@ def read_files(
     job: Job = UNWATCHED,
     *,
     cache_folder: Path | None = None,
+    examples: Sequence[Example] = (),
 ) -> list[Reading | None]:
     """A reading for each picture and each line of drawings, in order; None for an empty drawing."""
     drawings = [drawing for path in paths for drawing in load_drawings(path)]
     recognizer = Recognizer.build(options, job.part(0, 0.2), cache_folder=cache_folder)
-    return recognizer.read_all(drawings, rule, job.part(0.2, 1))
+    return recognizer.with_examples(examples).read_all(drawings, rule, job.part(0.2, 1))
 
 
 def mnist_errors(

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.digits.values import SIDE, Example, Images
 from engine.errors import Problem
-from engine.storage import write_atomically
+from engine.storage import data_folder, write_atomically
 
 FORMAT = "knn-explorer taught digit"
 VERSION = 1
@@ -27,6 +27,10 @@ class _Unusable(Exception):
 class Taught:
     examples: tuple[Example, ...]  # oldest first
     problems: tuple[str, ...]  # a sentence for each file that could not be used
+
+
+def examples_folder() -> Path:
+    return data_folder() / "digits"
 
 
 def save_example(folder: Path, image: Images, label: str) -> Example:

@@ -58,7 +58,7 @@ def widen(
             if sure.all():
                 yield found
             elif sure.any():
-                yield Candidates(*(field[sure] for field in found))
+                yield Candidates._make(field[sure] for field in found)
         pending = np.concatenate(unsure)
         width *= 3
 

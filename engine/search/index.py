@@ -93,7 +93,9 @@ class Index:
             costs["projection"] = (5e7 + rows * width * 6, 4 * sift + rows * 0.005 * width)
         return min(
             (name for name in self.methods() if name in costs),
-            key=lambda name: costs[name][0] * (name not in self._methods) + costs[name][1] * queries,
+            key=lambda name: (
+                costs[name][0] * (name not in self._methods) + costs[name][1] * queries
+            ),
         )
 
     def _method(self, name: str, job: Job) -> Method:

@@ -59,7 +59,11 @@ class Ranking:
             bounds, all_codes, all_amounts = self._pile_votes
             lengths = bounds[points + 1] - bounds[points]
             entries = ranges(bounds[points], lengths)
-            owners, codes, amounts = owners.repeat(lengths), all_codes[entries], all_amounts[entries]
+            owners, codes, amounts = (
+                owners.repeat(lengths),
+                all_codes[entries],
+                all_amounts[entries],
+            )
         width = self.outcomes.width
         totals = np.bincount(owners * width + codes, amounts, count * width)
         return totals.reshape(count, width).astype(np.float64)

@@ -102,7 +102,7 @@ class Screening:
                 raise Defeated
             for part in slices(len(chosen), CHUNK):
                 owners, group = np.divmod(chosen[part], groups)
-                near = np.flatnonzero(cells.take(chosen[part], axis=1).T <= limit[owners, None])
+                near = np.flatnonzero(limit[owners, None] >= cells.take(chosen[part], axis=1).T)
                 which, slab = np.divmod(near, slabs)
                 owners, rows = owners[which], page.start + slab * groups + group[which]
                 distances = self._measure(queries, owners, rows, job)
