@@ -76,7 +76,7 @@ def mnist(writers: str) -> None:
     runs["pixels"] = replace(Options.of_method("pixels"), generated=False)
     for name, options in runs.items():
         recognizer, began = Recognizer.build(options), time.perf_counter()
-        errors = score(recognizer).errors(Rule())
+        errors = score(recognizer).verdicts(Rule()).errors
         show(
             f"MNIST test error, {name}", f"{errors / 100:.2f}%, {time.perf_counter() - began:.1f} s"
         )

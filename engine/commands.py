@@ -108,14 +108,25 @@ def predict_command(
     neighbors: bool,
     options: ReadOptions = GUESS,
     job: Job = UNWATCHED,
+    most_rows: int | None = None,
 ) -> tuple[Sheet, list[str]]:
     """Trains on every row of the document. Also gives the notes on reading the new file."""
     settings = replace(document.settings, test_size=0.0, last_rows=0)
     shown, lined_up = read_second(new, document, options, job.part(0, 0.2))
+    if most_rows:
+        shown, lined_up = (table.take(slice(most_rows)) for table in (shown, lined_up))
     model = model_of(replace(document, settings=settings, test_table=None), job.part(0.2, 0.3))
     rule = rule_for(model.dataset, settings)
     sheet = prediction_sheet(model, rule, shown, lined_up, neighbors, job.part(0.3, 1))
     return sheet, [f"{shown.name}: {note.text}" for note in lined_up.notes]
+
+
+def preview_predictions(
+    document: Document, new: str, neighbors: bool, job: Job = UNWATCHED
+) -> tuple[list[list[str]], list[str]]:
+    """The header and the first rows of what `predict_command` would write, and its notes."""
+    sheet, notes = predict_command(document, new, neighbors, job=job, most_rows=100)
+    return [list(row) for block in sheet for row in block], notes
 
 
 def digits_command(paths: Sequence[Path], method: str, given: dict[str, Any]) -> Report:
@@ -135,7 +146,5 @@ def digits_command(paths: Sequence[Path], method: str, given: dict[str, Any]) ->
         "sure": [bool(reading and reading.sure) for reading in readings],
         "notes": own.problems,
     }
-    lines = [
-        "empty" if r is None else r.label + ("" if r.sure else " (not sure)") for r in readings
-    ]
+    lines = [f"{r.label}{'' if r.sure else ' (not sure)'}" if r else "empty" for r in readings]
     return Report(data, lambda: "\n".join([*lines, *(f"Note: {note}" for note in own.problems)]))

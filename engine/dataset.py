@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Array, Bools, Ints
+from engine.arrays import Array, Bools, Ints, spread_sample
 from engine.distance import Points
 from engine.edits import Edits
 from engine.errors import MAX_CLASSES, Problem
@@ -17,7 +17,7 @@ from engine.second_table import require_columns
 from engine.settings import RowChoice
 from engine.split import pick_test_rows
 from engine.table import Table, match_labels
-from engine.words import counted, name_order, quoted
+from engine.words import counted, name_order, quoted, short_number
 
 NO_EDITS = Edits()
 
@@ -71,6 +71,29 @@ class Dataset:
     @cached_property
     def filled_cells(self) -> int:
         return sum(int(self.features.has_gap(part.raw).sum()) for part in (self.train, self.test))
+
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """In regression, the stretch of values that colors should span."""
+        truth = self.train.truth
+        sample = truth[spread_sample(len(truth), 10_000)] if len(truth) else np.zeros(1)
+        low, high = np.quantile(sample, [0.01, 0.99])
+        return float(low), float(high if high > low else low + 1)
+
+    def locate(self, row: int, in_test_file: bool = False) -> tuple[Part, int] | None:
+        """The part that has a row of the file, and its position there."""
+        for part in (self.train, self.test, self.unlabeled):
+            if (part.table is not self.train.table) == in_test_file:
+                position = part.position(row)
+                if position is not None:
+                    return part, position
+        return None
+
+    def label(self, truth: float) -> str:
+        """A class code or a value, as text."""
+        if self.choice.task == "regress":
+            return short_number(truth, 4)
+        return self.classes[int(truth)] if self.classes and truth >= 0 else ""
 
     def summary(self) -> list[str]:
         lines = [f"{len(self.train):,} training", f"{len(self.test):,} test"]

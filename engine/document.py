@@ -1,14 +1,19 @@
 """All that the user has opened and chosen, as one value: what undo restores and a save stores."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Literal, get_args
 
 from engine.edits import Edits
 from engine.features import Value
 from engine.own_rule import OwnRule
 from engine.roles import Roles
+from engine.samples import Pattern
 from engine.settings import Settings
 from engine.table import Table
+
+Picture = Literal["features", "components", "parallel"]
+Rows = Literal["train", "test", "errors"]
 
 
 @dataclass(frozen=True)
@@ -16,17 +21,22 @@ class TestPoint:
     __test__ = False  # not a test, whatever pytest makes of the name
 
     values: dict[str, Value] = field(default_factory=dict)  # the rest are typical values
-    own_row: int | None = None  # the training row that it is, which cannot be its own neighbor
+    row: int | None = None  # the row that it is; a training row is not its own neighbor
+    in_test_file: bool = False
 
 
 @dataclass(frozen=True)
 class View:
     x: str | None = None  # None asks for the two features that separate best
     y: str | None = None
-    picture: Literal["features", "components", "parallel"] = "features"
+    picture: Picture = "features"
     scaled: bool = False
-    rows: Literal["train", "test", "errors"] = "train"
+    rows: Rows = "train"
     map: bool = True
+
+    def __post_init__(self) -> None:
+        if self.picture not in get_args(Picture) or self.rows not in get_args(Rows):
+            raise ValueError("there is no such picture, or no such rows to show")
 
 
 @dataclass(frozen=True)
@@ -39,3 +49,9 @@ class Document:
     point: TestPoint = field(default_factory=TestPoint)
     view: View = field(default_factory=View)
     own_rule: OwnRule = field(default_factory=OwnRule)
+    pattern: Pattern | None = None  # what generated the table, if it is generated
+
+    @property
+    def inputs(self) -> list[Path | None]:
+        """The files that it was read from, which nothing may overwrite."""
+        return [table.path for table in (self.table, self.test_table) if table]

@@ -1,5 +1,6 @@
 """Predicts the scored rows and counts the results."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -60,6 +61,15 @@ class Evaluation:
     @property
     def beats_baseline(self) -> bool:
         return self.matrix.score("accuracy") > self.baseline[1]
+
+    @cached_property
+    def mistakes(self) -> Ints:
+        """The wrongly classified rows. In regression, those that miss by more than the RMSE."""
+        if self.dataset.classes:
+            return np.flatnonzero(self.predicted != self.truth)
+        misses = np.abs(self.predicted - self.truth)
+        large = np.flatnonzero(misses > self.errors["rmse"])
+        return large[np.argsort(-misses[large], kind="stable")]
 
     def in_cell(self, predicted: int, truth: int) -> Ints:
         return np.flatnonzero((self.predicted == predicted) & (self.truth == truth))
@@ -140,10 +150,20 @@ def evaluate(
     return Evaluation(dataset, rule, predicted, tied, chosen, shares)
 
 
+def evaluate_on_training_rows(
+    model: Model, rule: Rule, positive: str | None, job: Job = UNWATCHED
+) -> Evaluation:
+    """Each row is among its own neighbors, which flatters the model."""
+    seen = copy(model)
+    seen.dataset = replace(model.dataset, test=model.dataset.train)
+    return evaluate(seen, rule, positive, job=job)
+
+
 @dataclass(frozen=True, eq=False)
 class Suspects:
     """Training rows whose neighbors all have another label, the most unanimous first."""
 
+    dataset: Dataset
     rows: Ints  # positions among the training rows
     suggested: Ints
     agreement: Floats
@@ -162,4 +182,4 @@ def find_suspects(model: Model, k: int, job: Job = UNWATCHED) -> Suspects:
         )
     rows, suggested, agreement = map(np.concatenate, zip(*columns, strict=True))
     order = np.argsort(-agreement, kind="stable")
-    return Suspects(rows[order], suggested[order], agreement[order])
+    return Suspects(model.dataset, rows[order], suggested[order], agreement[order])

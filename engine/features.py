@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.arrays import Array, Ints
 from engine.distance import Points
+from engine.errors import MAX_MAGNITUDE, Problem
 from engine.reading.cells import decimal_evidence, to_number
 from engine.table import Column, Table, match_labels
-from engine.words import short_number
+from engine.words import quoted, short_number
 
 # A cell of one row: a number, a category's name, or None for a gap.
 Value = float | str | None
@@ -91,6 +92,15 @@ def value_text(value: Value, digits: int = 4) -> str:
     if value is None:
         return GAP_NAME
     return value if isinstance(value, str) else short_number(value, digits)
+
+
+def typed_number(text: str) -> float | None:
+    """A number as someone types it, with either decimal mark. Nothing at all is a gap."""
+    text = text.strip()
+    value = to_number(text, decimal_evidence([text])[0] or ".")
+    if text and not abs(value) <= MAX_MAGNITUDE:
+        raise Problem(f"{quoted(text)} is not a number.")
+    return value if text else None
 
 
 def numbers_of(column: Column) -> Array:

@@ -1,6 +1,6 @@
 """Opens whatever FILE may be: a table, a saved workspace or a sample."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.document import Document
@@ -40,15 +40,33 @@ def read_table(
     return read_file(path, options, job, expected=expected, preview=preview)
 
 
-def paste_document(text: str, options: ReadOptions = GUESS, job: Job = UNWATCHED) -> Document:
+@dataclass(frozen=True)
+class Origin:
+    """Where a table comes from and how to read it: a path or a sample, or else pasted text."""
+
+    source: str | None = None
+    pasted: str | None = None
+    options: ReadOptions = GUESS
+
+
+def open_origin(origin: Origin, job: Job = UNWATCHED) -> Document:
+    if origin.source is None:
+        return document_of(preview_table(origin, job), job)
+    return open_document(origin.source, origin.options, job)
+
+
+def preview_table(origin: Origin, job: Job = UNWATCHED) -> Table:
+    """The first rows of a file, or all that was pasted."""
     from engine.reading.read import read_pasted
 
-    return document_of(read_pasted(text, options, job), job)
+    if origin.source is None:
+        return read_pasted(origin.pasted or "", origin.options, job)
+    return read_table(origin.source, origin.options, job, preview=True)
 
 
 def generate_document(pattern: Pattern) -> Document:
     settings = Settings("class", ("x", "y"), scaling="none", test_size=0.3 if pattern.rows else 0)
-    return Document(generate(pattern), Roles("class", {}, False), settings)
+    return Document(generate(pattern), Roles("class", {}, False), settings, pattern=pattern)
 
 
 def document_of(table: Table, job: Job = UNWATCHED) -> Document:

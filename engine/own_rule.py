@@ -1,12 +1,14 @@
 """A classifier that the user draws: threshold lines and freehand regions, each with a class."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Array, Bools, Ints
 from engine.dataset import Part
+from engine.distance import Points
+from engine.jobs import UNWATCHED, Job, map_blocks
 from engine.model import Recipe
 from engine.scores import Matrix
 from engine.words import short_number
@@ -20,6 +22,10 @@ class Threshold:
     feature: str
     comparison: str
     value: float
+
+    def __post_init__(self) -> None:
+        if self.comparison not in COMPARISONS or not isinstance(self.value, int | float):
+            raise ValueError(f"a threshold needs a number and one of {' '.join(COMPARISONS)}")
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -61,6 +67,11 @@ class OwnRule:
     clauses: tuple[Threshold | Region, ...] = ()
     otherwise: str | None = None
 
+    def with_clause(self, at: int, clause: Threshold | Region | None) -> "OwnRule":
+        """Replaces the clause there, or adds one at the end. None removes it."""
+        new = () if clause is None else (clause,)
+        return replace(self, clauses=(*self.clauses[:at], *new, *self.clauses[at + 1 :]))
+
     def fallback(self, classes: tuple[str, ...]) -> str:
         """Unless chosen, the first class that no clause gives."""
         if self.otherwise in classes:
@@ -68,18 +79,21 @@ class OwnRule:
         given = {clause.label for clause in self.clauses}
         return next((name for name in classes if name not in given), classes[0])
 
-    def predict(self, recipe: Recipe, part: Part) -> Ints:
+    def predict(self, recipe: Recipe, points: Points) -> Ints:
         """Clauses about a feature or class that the model no longer has are passed over."""
         classes, features = recipe.dataset.classes, recipe.dataset.features
-        raw = recipe.scaling.filled(part.raw)
-        predicted = np.full(len(part), classes.index(self.fallback(classes)))
+        raw = recipe.scaling.filled(points)
+        predicted = np.full(len(points), classes.index(self.fallback(classes)))
         for clause in reversed(self.clauses):
             if clause.label in classes and set(clause.features) <= set(features.names):
                 columns = (features.column(raw, name) for name in clause.features)
                 predicted[clause.covers(*columns)] = classes.index(clause.label)
         return predicted
 
-    def matrix(self, recipe: Recipe, part: Part, positive: int | None) -> Matrix:
-        return Matrix.count(
-            self.predict(recipe, part), part.truth, recipe.dataset.classes, positive
-        )
+
+def score_own_rule(
+    recipe: Recipe, part: Part, positive: int | None, rule: OwnRule, job: Job = UNWATCHED
+) -> Matrix:
+    blocks = map_blocks(lambda rows: rule.predict(recipe, part.raw[rows]), len(part), 2**16, job)
+    predicted = np.concatenate([np.empty(0, np.intp), *blocks])
+    return Matrix.count(predicted, part.truth, recipe.dataset.classes, positive)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -37,7 +37,7 @@ class Roles:
 
 
 def guess_roles(table: Table, job: Job = UNWATCHED) -> Roles:
-    pixels = _pixel_columns(table)
+    pixels = pixel_columns(table)
     reasons = {}
     for position, column in enumerate(table.columns):
         job.check()
@@ -89,7 +89,18 @@ def choose_settings(
     return Settings(target, chosen, **guesses | given)
 
 
-def _pixel_columns(table: Table) -> set[str]:
+def retarget(table: Table, settings: Settings, target: str | None) -> Settings:
+    """The old target does not become a feature by itself: it often gives the new one away."""
+    features = tuple(name for name in settings.features if name != target)
+    if not features and settings.target and settings.target != target:
+        features = (settings.target,)
+    task = guess_task(table[target] if target else None)
+    return replace(
+        settings, target=target, features=features, task=task, positive=None, threshold=None
+    )
+
+
+def pixel_columns(table: Table) -> set[str]:
     """784 columns in a row, all within 0 to 255, beside at most a label and an ID."""
     extra = len(table.columns) - PIXELS
     if not 0 <= extra <= 2:

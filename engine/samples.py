@@ -23,8 +23,9 @@ class Pattern:
     shape: str = "blobs"
     rows: int = 200
     noise: float = 0.3  # 0 keeps the classes apart, 1 mixes them well
-    minority: float = 0.5  # the share of rows in class B
+    minority: float = 0.5  # the share of rows in the second class
     seed: int = 0
+    classes: tuple[str, ...] = CLASS_NAMES[:2]
 
 
 def generate(pattern: Pattern) -> Table:
@@ -42,5 +43,5 @@ def generate(pattern: Pattern) -> Table:
         blur = 0.02 + pattern.noise / 3
     x, y = (points + random.normal(0, blur, points.shape)).round(3)
     columns = Column("x", "number", x), Column("y", "number", y)
-    labels = category_column("class", in_b.astype(np.int32), CLASS_NAMES[:2])
+    labels = category_column("class", in_b.astype(np.int32), pattern.classes)
     return Table(pattern.shape.capitalize() if pattern.rows else "Blank plot", (*columns, labels))

@@ -134,6 +134,9 @@ class Matrix:
         said_yes = predicted == of_class
         return ("T" if said_yes == (truth == of_class) else "F") + ("P" if said_yes else "N")
 
+    def working_text(self, name: str) -> str:
+        return self.working(name, self.positive).text
+
     def working(self, name: str, of_class: int | None) -> Working:
         diagonal = np.eye(len(self.classes), dtype=bool)
         everything = np.ones_like(diagonal)

@@ -16,6 +16,12 @@ CHOICES = {
     "weights": tuple(KERNELS),
     "missing": ("fill", "drop"),
 }
+TITLES = {
+    "scaling": {"zscore": "Z-score", "minmax": "Min-max", "robust": "Robust", "none": "None"},
+    "metric": {name: name.capitalize() for name in ORDERS},
+    "weights": {name: name.capitalize() for name in KERNELS}
+    | {"uniform": "Equal", "inverse": "Inverse distance"},
+}
 RANGES = {
     "k": ("k", 1, MAX_K),
     "p": ("Minkowski's p", 1, 100),

@@ -11,8 +11,7 @@ def shuffle_keys(rows: Ints, seed: int) -> Array:
     keys = (keys + np.uint64((seed << 32) + 1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
-    keys ^= keys >> np.uint64(31)
-    return keys
+    return np.asarray(keys ^ (keys >> np.uint64(31)))
 
 
 def _shuffled_by_class(rows: Ints, classes: Ints, seed: int) -> Ints:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import product, repeat
 
 import numpy as np
 
@@ -171,6 +171,7 @@ class Contender:
     metric: str
     weights: str
     k: int
+    objective: str
     score: float
     error: float
 
@@ -185,7 +186,11 @@ def compare_settings(dataset: Dataset, trial: Trial, job: Job = UNWATCHED) -> li
         curves = _curves(dataset, each, rules, job.step(number, len(pairs)))
         for rule, curve in zip(rules, curves, strict=True):
             score, error = float(curve.mean[curve.best_k - 1]), float(curve.error[curve.best_k - 1])
-            ranked.append(Contender(scaling, metric, rule.weights, curve.best_k, score, error))
+            ranked.append(
+                Contender(
+                    scaling, metric, rule.weights, curve.best_k, curve.objective, score, error
+                )
+            )
         sign = 1 if curves[0].objective in LOWER_IS_BETTER else -1
         ranked = sorted(ranked, key=lambda contender: sign * contender.score)
         job.draft(list(ranked))
@@ -195,6 +200,7 @@ def compare_settings(dataset: Dataset, trial: Trial, job: Job = UNWATCHED) -> li
 @dataclass(frozen=True)
 class Importance:
     feature: str
+    objective: str
     loss: float  # how much worse the score gets when the feature is shuffled
     error: float
 
@@ -228,5 +234,5 @@ def importances(dataset: Dataset, trial: Trial, job: Job = UNWATCHED) -> list[Im
 
     by_fold = map_folds(losses, dataset, folds, trial.scaling, trial.metric, job)
     mean, error = mean_and_error(np.stack(by_fold))
-    found = map(Importance, features.names, mean.tolist(), error.tolist())
+    found = map(Importance, features.names, repeat(objective), mean.tolist(), error.tolist())
     return sorted(found, key=lambda importance: -importance.loss)

@@ -88,6 +88,11 @@ def short_number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def even_number(value: float) -> str:
+    """Keeps the zeros that make a column of such numbers line up."""
+    return f"{value:#.3g}" if 0.001 <= value < 99.9 else short_number(value)
+
+
 def percent(share: float) -> str:
     """Never rounds an imperfect score up to 100%, or a small one down to 0%."""
     if share != share:

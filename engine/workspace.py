@@ -14,7 +14,7 @@ from engine.document import Document, TestPoint, View
 from engine.edits import Edits
 from engine.errors import MAX_BYTES, MAX_ROWS, Problem, check_size
 from engine.jobs import UNWATCHED, Job, slices
-from engine.own_rule import COMPARISONS, OwnRule, Region, Threshold
+from engine.own_rule import OwnRule, Region, Threshold
 from engine.roles import Roles
 from engine.settings import Settings
 from engine.storage import replacing
@@ -41,7 +41,6 @@ def is_workspace(path: Path) -> bool:
 
 
 def save_workspace(document: Document, path: Path, job: Job = UNWATCHED) -> None:
-    edits, rule = document.edits, document.own_rule
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -51,18 +50,22 @@ def save_workspace(document: Document, path: Path, job: Job = UNWATCHED) -> None
             "version": VERSION,
             "table": _save_table(archive, "table", document.table, job),
             "test_table": tests and _save_table(archive, "test_table", tests, job.part(1, 1)),
-            "roles": asdict(document.roles),
-            "settings": asdict(document.settings),
-            "edits": {
-                "changes": edits.changes,
-                "added": edits.added,
-                "deleted": sorted(edits.deleted),
-            },
-            "point": asdict(document.point),
-            "view": asdict(document.view),
-            "own_rule": asdict(rule),
+            **choices_of(document),
         }
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+
+
+def choices_of(document: Document) -> dict[str, Any]:
+    """All but the tables."""
+    edits = document.edits
+    return {
+        "roles": asdict(document.roles),
+        "settings": asdict(document.settings),
+        "edits": {"changes": edits.changes, "added": edits.added, "deleted": sorted(edits.deleted)},
+        "point": asdict(document.point),
+        "view": asdict(document.view),
+        "own_rule": asdict(document.own_rule),
+    }
 
 
 def _save_table(archive: zipfile.ZipFile, folder: str, table: Table, job: Job) -> dict[str, Any]:
@@ -88,7 +91,10 @@ def _save_table(archive: zipfile.ZipFile, folder: str, table: Table, job: Job) -
     }
 
 
-def load_workspace(path: Path, job: Job = UNWATCHED) -> Document:
+def load_workspace(
+    path: Path, job: Job = UNWATCHED, choices: dict[str, Any] | None = None
+) -> Document:
+    """`choices`, from `choices_of`, stand in for those in the file."""
     try:
         with zipfile.ZipFile(path) as archive:
             # Two bytes of text can become eight of number and four of code.
@@ -97,7 +103,7 @@ def load_workspace(path: Path, job: Job = UNWATCHED) -> Document:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["version"] > VERSION:
                 raise Problem("A newer kNN Explorer saved it. Update the app to open it.")
-            return _document(archive, manifest, job)
+            return _document(archive, manifest | (choices or {}), job)
     except OSError as error:
         raise Problem(f"Cannot open {path.name}. {error.strerror or error}.") from error
     except DAMAGE as error:
@@ -125,7 +131,6 @@ def _document(archive: zipfile.ZipFile, saved: dict[str, Any], job: Job) -> Docu
 
 def _clause(saved: dict[str, Any]) -> Threshold | Region:
     if "corners" not in saved:
-        _require(saved["comparison"] in COMPARISONS)
         return Threshold(**saved)
     corners = tuple((float(x), float(y)) for x, y in saved["corners"])
     return Region(saved["label"], tuple(saved["features"]), corners)

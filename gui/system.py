@@ -45,18 +45,14 @@ def require_display() -> None:
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if _has_wayland() else "xcb")
     on_x11 = platform.startswith("xcb")
     if on_x11 and not os.environ.get("DISPLAY"):
-        raise Problem(
-            "There is no display to open the window on. The commands need none: see --help."
-        )
+        raise Problem("There is no display for the window. The commands need none: see --help.")
     if missing := missing_packages(ALWAYS | FOR_X11 if on_x11 else ALWAYS):
         raise Problem(
             "The window needs system libraries that are missing. On Debian or Ubuntu, run: "
             f"sudo apt install {' '.join(missing)}"
         )
     if on_x11 and not _x_server_answers():
-        raise Problem(
-            f"The display {os.environ['DISPLAY']} does not answer, so no window can open."
-        )
+        raise Problem(f"The display {os.environ['DISPLAY']} does not answer.")
 
 
 def _has_wayland() -> bool:

@@ -42,7 +42,7 @@ def mnist_errors(
     options = replace(options, generated=False)
     recognizer = Recognizer.build(options, job.part(0, 0.1), cache_folder=cache_folder)
     scores = score(recognizer, job.part(0.1, 1), depth=rule.depth)
-    return scores.errors(rule), scores.total
+    return scores.verdicts(rule).errors, scores.total
 
 
 def load_drawings(path: Path) -> list[Drawing]:

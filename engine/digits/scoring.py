@@ -11,6 +11,7 @@ from engine.digits.values import DIGITS, Images, Reading
 from engine.errors import Problem
 from engine.jobs import UNWATCHED, Job, map_blocks, slices
 from engine.neighbors import Neighbors
+from engine.scores import Matrix
 from engine.votes import Rule, vote
 
 DEPTH = 26
@@ -31,31 +32,35 @@ class Scores:
     def __len__(self) -> int:
         return len(self.truth)
 
-    def serves(self, rule: Rule) -> bool:
-        """Whether the search went deep enough for this rule."""
-        return self.found.depth >= min(rule.depth, len(self.recognizer.outcomes.codes))
-
-    def predicted(self, rule: Rule) -> Ints:
-        """The digit that each image is read as."""
+    def verdicts(self, rule: Rule) -> "Verdicts":
         digits = np.array([int(name) for name in self.recognizer.names])
-        winners: Ints = digits[vote(self.found, self.recognizer.outcomes, rule).winner]
-        return winners
-
-    def matrix(self, rule: Rule) -> Ints:
-        """Counts, with predictions in rows and the truth in columns."""
-        return np.bincount(self.predicted(rule) * 10 + self.truth, minlength=100).reshape(10, 10)
-
-    def errors(self, rule: Rule) -> int:
-        return int(np.count_nonzero(self.predicted(rule) != self.truth))
-
-    def in_cell(self, predicted: int, truth: int, rule: Rule) -> Ints:
-        """The positions of the images that one cell of the matrix counts."""
-        return np.flatnonzero((self.predicted(rule) == predicted) & (self.truth == truth))
+        predicted = digits[vote(self.found, self.recognizer.outcomes, rule).winner]
+        return Verdicts(self, predicted, Matrix.count(predicted, self.truth, DIGITS))
 
     def reading(self, index: int, rule: Rule) -> Reading:
         one = slice(index, index + 1)
         seen = self.recognizer.see(self.images[one])[0]
         return self.recognizer.explain(seen, self.found[one], rule)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """What one rule makes of the scored images."""
+
+    scores: Scores
+    predicted: Ints  # digits
+    matrix: Matrix
+
+    @property
+    def errors(self) -> int:
+        return self.matrix.total - self.matrix.right
+
+    def images_in(self, cell: tuple[int, int] | None) -> Ints:
+        """The positions of the images in a cell of the matrix, or with None, of all errors."""
+        truth = self.scores.truth
+        if cell is None:
+            return np.flatnonzero(self.predicted != truth)
+        return np.flatnonzero((self.predicted == cell[0]) & (truth == cell[1]))
 
 
 def score(

@@ -1,15 +1,17 @@
 """The model's answer at every pixel of the plot: the same search and vote as a click there."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.arrays import Array, Floats
 from engine.distance import Points
 from engine.explore.plane import Plane
+from engine.explore.probe import USUAL_K
 from engine.jobs import UNWATCHED, Job, map_blocks
 from engine.model import Model
+from engine.own_rule import OwnRule
 from engine.sweep import estimate_each_k, queries_per_block, vote_each_k
 from engine.votes import Rule, Votes, estimate, vote
 
@@ -17,6 +19,7 @@ from engine.votes import Rule, Votes, estimate, vote
 COARSENESS = (12, 4, 1)
 # Seconds that a finer map may be expected to take.
 PATIENCE = 6.0
+MOST_BYTES_AHEAD = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,30 @@ class Grid:
         return replace(self, columns=columns, rows=rows)
 
 
+@dataclass(frozen=True)
+class Slice:
+    """The plane through a point. Features that it does not show keep that point's values."""
+
+    plane: Plane
+    # Equal for all points on one slice, so that moving within it redraws nothing.
+    anchor: tuple[float, ...]
+    point: Points = field(compare=False)
+
+    @classmethod
+    def through(cls, plane: Plane, point: Points) -> "Slice":
+        scaling = plane.recipe.scaling
+        origin = scaling.scale(plane.move(scaling.filled(point), np.zeros((1, 2))))
+        return cls(plane, (*origin.numbers[0].round(7).tolist(), *origin.codes[0].tolist()), point)
+
+    def points(self, grid: Grid, cells: slice) -> Points:
+        return self.plane.move(self.point, grid.centers(cells))
+
+
 @dataclass(frozen=True, eq=False)
 class DecisionMap:
     """One layer for a single k, or a layer for each k from 1."""
 
+    plane: Plane
     grid: Grid
     answers: Array  # [layers, rows, columns]: class codes, or values
     shares: Array  # the winner's share of the vote, in 255ths
@@ -55,31 +78,44 @@ class DecisionMap:
 
 
 def refine_map(
-    model: Model, plane: Plane, point: Points, grid: Grid, rule: Rule, job: Job = UNWATCHED
+    model: Model,
+    rule: Rule,
+    cut: Slice,
+    grid: Grid,
+    job: Job = UNWATCHED,
+    every_k: DecisionMap | None = None,
 ) -> DecisionMap:
-    """Drafts coarse maps on the way to the finest one that can be had in a few seconds."""
-    size = float(COARSENESS[0] * (1 + model.size * point.width / 2e6) ** 0.3)
-    drawn = draw_map(model, plane, point, grid.coarser(size), rule, job=job.part(0, 0))
+    """Drafts coarse maps on the way to the finest one that can be had in a few seconds.
+
+    With `every_k` from `draw_every_k`, nothing is searched.
+    """
+    if every_k is not None and rule.k <= USUAL_K:
+        return every_k.layer(rule.k)
+    size = float(COARSENESS[0] * (1 + model.size * cut.point.width / 2e6) ** 0.3)
+    drawn = draw_map(model, rule, cut, grid.coarser(size), job=job.part(0, 0))
     for wanted in COARSENESS[1:]:
         finer = max(wanted, size * (drawn.seconds / PATIENCE) ** 0.5)
         if finer > size / 1.5:
             break
         job.draft(drawn)
         size = finer
-        drawn = draw_map(model, plane, point, grid.coarser(size), rule, job=job)
+        drawn = draw_map(model, rule, cut, grid.coarser(size), job=job)
     return drawn
 
 
+def draw_every_k(
+    model: Model, rule: Rule, cut: Slice, grid: Grid, job: Job = UNWATCHED
+) -> DecisionMap | None:
+    """Works ahead of the user, so it leaves a core free. None if it would not fit in memory."""
+    cell_bytes = 2 if model.outcomes.values is None else 5
+    if grid.rows * grid.columns * rule.k * cell_bytes > MOST_BYTES_AHEAD:
+        return None
+    return draw_map(model, rule, cut, grid, True, replace(job, threads=max(1, job.threads - 1)))
+
+
 def draw_map(
-    model: Model,
-    plane: Plane,
-    point: Points,
-    grid: Grid,
-    rule: Rule,
-    every_k: bool = False,
-    job: Job = UNWATCHED,
+    model: Model, rule: Rule, cut: Slice, grid: Grid, every_k: bool = False, job: Job = UNWATCHED
 ) -> DecisionMap:
-    """Features that the plane does not show keep the values of `point`."""
     started, outcomes = time.perf_counter(), model.outcomes
     regress, cells = outcomes.values is not None, grid.rows * grid.columns
     layers = min(rule.k, model.size) if every_k else 1
@@ -89,7 +125,7 @@ def draw_map(
     shares = np.zeros((layers, cells), np.uint8)
 
     def draw(part: slice) -> None:
-        found = model.search(plane.move(point, grid.centers(part)), rule.depth, job.inner())
+        found = model.search(cut.points(grid, part), rule.depth, job.inner())
         if regress:
             answers[:, part] = (estimate_each_k if every_k else estimate)(found, outcomes, rule)
         else:
@@ -97,11 +133,22 @@ def draw_map(
             answers[:, part], shares[:, part] = votes.winner, _winning_share(votes) * 255
 
     block = queries_per_block(rule, outcomes)
-    map_blocks(draw, cells, min(block, 8192, 2**19 // point.width), job)
-    shape = (layers, grid.rows, grid.columns)
-    return DecisionMap(
-        grid, answers.reshape(shape), shares.reshape(shape), time.perf_counter() - started
-    )
+    map_blocks(draw, cells, min(block, 8192, 2**19 // cut.point.width), job)
+    shape, seconds = (layers, grid.rows, grid.columns), time.perf_counter() - started
+    return DecisionMap(cut.plane, grid, answers.reshape(shape), shares.reshape(shape), seconds)
+
+
+def draw_own_rule(rule: OwnRule, cut: Slice, grid: Grid, job: Job = UNWATCHED) -> DecisionMap:
+    def draw(at: Grid) -> DecisionMap:
+        def predict(part: slice) -> Array:
+            return rule.predict(cut.plane.recipe, cut.points(at, part))
+
+        blocks = map_blocks(predict, at.rows * at.columns, 2**18 // cut.point.width, job)
+        answers = np.concatenate(blocks).reshape(1, at.rows, at.columns)
+        return DecisionMap(cut.plane, at, answers, np.full(answers.shape, 255, np.uint8), 0.0)
+
+    job.draft(draw(grid.coarser(COARSENESS[1])))
+    return draw(grid)
 
 
 def _winning_share(votes: Votes) -> Floats:

@@ -1,5 +1,6 @@
 """The two axes of the plot: where a point appears, and which point a click means."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -19,6 +20,12 @@ class Axis:
     origin: float = 0.0  # position = (raw value − origin) / size
     size: float = 1.0
     unit: float = np.nan  # the length on the axis of one scaled unit, if it has such a thing
+
+    def position(self, value: float) -> float:
+        return (value - self.origin) / self.size
+
+    def value(self, position: float) -> float:
+        return position * self.size + self.origin
 
 
 class Plane(ABC):
@@ -50,9 +57,19 @@ class Plane(ABC):
         self._shift(points, places)
         return points
 
-    def values_at(self, point: Points, x: float, y: float) -> dict[str, Value]:
-        moved = self.move(point, np.array([[x, y]]))
-        return {name: self.features.value(moved, 0, name) for name in self.moves}
+    def values_at(self, point: Points, place: Floats, pixel: Floats) -> dict[str, Value]:
+        """What a click means, without the digits that are far finer than a `pixel` [2]."""
+        moved = self.move(point, place[None])
+        values = {name: self.features.value(moved, 0, name) for name in self.moves}
+        for axis, step in zip(self.axes, pixel, strict=True):
+            if axis.feature and isinstance(value := values[axis.feature], float):
+                values[axis.feature] = rounded(value, step * axis.size / 4)
+        return values
+
+
+def rounded(value: float, step: float) -> float:
+    """To the power of ten at or below `step`."""
+    return round(value, -math.floor(math.log10(step))) if 0 < step < math.inf else value
 
 
 class FeaturePlane(Plane):

@@ -7,11 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Array, Bools, Floats, Ints, spread_sample
+from engine.dataset import Dataset, Part
 from engine.distance import Points
 from engine.document import TestPoint
 from engine.features import Value
 from engine.jobs import UNWATCHED, Job
-from engine.model import Model
+from engine.model import Model, Recipe
 from engine.neighbors import Neighbors
 from engine.scaling import Scaling
 from engine.sweep import estimate_each_k, vote_each_k
@@ -36,6 +37,8 @@ class Probe:
     scaling: Scaling
     found: Neighbors
     is_far: bool
+    reach: int
+    origin: str  # which row the point is, if it is one
 
     def value(self, name: str) -> Value:
         return self.model.dataset.features.value(self.raw, 0, name)
@@ -49,19 +52,36 @@ class Probe:
         return metric.between(metric.prepare(self.scaled), metric.prepare(self.scaling.scale(raw)))
 
 
+def raw_point(recipe: Recipe, point: TestPoint) -> Points:
+    dataset = recipe.dataset
+    place = None if point.row is None else dataset.locate(point.row, point.in_test_file)
+    if place is None:
+        return dataset.features.point(point.values, recipe.typical)
+    return place[0].raw[place[1] : place[1] + 1]
+
+
+def point_at_row(dataset: Dataset, part: Part, position: int) -> TestPoint:
+    values = part.values(position, dataset.features)
+    return TestPoint(values, int(part.rows[position]), part.table is not dataset.train.table)
+
+
 def probe(model: Model, point: TestPoint, reach: int = USUAL_K, job: Job = UNWATCHED) -> Probe:
-    dataset = model.dataset
-    raw = dataset.features.point(point.values, model.recipe.typical)
-    own = None if point.own_row is None or model.size < 2 else dataset.train.position(point.own_row)
+    dataset, raw, origin = model.dataset, raw_point(model.recipe, point), ""
+    place = None if point.row is None else dataset.locate(point.row, point.in_test_file)
     # The spare depth lets the table list a tie that straddles the last place.
-    if own is None:
-        scaling, found = model.scaling, model.search(raw, reach + 25, job)
+    if place and place[0] is dataset.train and model.size > 1:
+        scaling = model.scaling_without(place[1], job)
+        found = model.search_without_self(np.array([place[1]]), reach + 25, job)
     else:
-        raw, scaling = dataset.train.raw[own : own + 1], model.scaling_without(own, job)
-        found = model.search_without_self(np.array([own]), reach + 25, job)
-    return Probe(
-        model, point, raw, scaling, found, found.distances[0, 0] > _far_distance(model, job)
-    )
+        scaling, found = model.scaling, model.search(raw, reach + 25, job)
+    if place:
+        part, position = place
+        label = dataset.label(part.truth[position]) if part is not dataset.unlabeled else ""
+        kind = "test row" if part is dataset.test else "row"
+        origin = f"This is {kind} {part.rows[position] + 1:,}"
+        origin += f", which is really {quoted(label)}." if label else "."
+    is_far = bool(found.distances[0, 0] > _far_distance(model, job))
+    return Probe(model, point, raw, scaling, found, is_far, reach, origin)
 
 
 def _far_distance(model: Model, job: Job) -> float:
@@ -102,15 +122,15 @@ class Explanation:
     def k(self) -> int:
         return min(self.rule.k, self.probe.found.depth)
 
-    @property
+    @cached_property
     def rows(self) -> Ints:
         return self.model.dataset.train.rows[self.positions]
 
-    @property
+    @cached_property
     def truth(self) -> Array:
         return self.model.dataset.train.truth[self.positions]
 
-    @property
+    @cached_property
     def ranks(self) -> Ints:
         """Tied neighbors have the same rank."""
         return np.searchsorted(self.distances, self.distances) + 1
@@ -132,9 +152,9 @@ class Explanation:
             return f"{short_number(self.votes.totals[0, winner])} of {counted(self.k, 'vote')}"
         return f"{self.votes.probabilities[0, winner]:.0%} of the weight of {neighbors}"
 
-    @property
+    @cached_property
     def remarks(self) -> list[str]:
-        remarks = []
+        remarks = [self.probe.origin] if self.probe.origin else []
         sharing = self.places < 1
         if sharing.any():
             left = self.k - int(np.count_nonzero(~sharing))
@@ -165,6 +185,20 @@ class Explanation:
         return (
             f"{opening} {quoted(self.answer)} {'is the larger class' if larger else 'comes first'}."
         )
+
+
+def explain_point(
+    model: Model,
+    rule: Rule,
+    point: TestPoint,
+    job: Job = UNWATCHED,
+    earlier: Explanation | None = None,
+) -> Explanation:
+    """Searches only if the `earlier` explanation's neighbors will not do."""
+    known = earlier.probe if earlier else None
+    if not (known and known.model is model and known.point == point and known.reach >= rule.k):
+        known = probe(model, point, reach_for(rule.k), job)
+    return explain(known, rule)
 
 
 def explain(probed: Probe, rule: Rule) -> Explanation:

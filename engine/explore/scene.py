@@ -1,7 +1,6 @@
 """The rows as they lie on the plot, and the choice of axes that shows the most."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -34,14 +33,6 @@ class Scene:
     def places(self, part: Part) -> Floats:
         return self.train if part is self.recipe.dataset.train else self.test
 
-    @cached_property
-    def value_range(self) -> tuple[float, float]:
-        """In regression, the stretch of values that the colors span."""
-        truth = self.recipe.dataset.train.truth
-        sample = truth[spread_sample(len(truth), 10_000)] if len(truth) else np.zeros(1)
-        low, high = np.quantile(sample, [0.01, 0.99])
-        return float(low), float(high if high > low else low + 1)
-
 
 def lay_out(
     recipe: Recipe,
@@ -50,9 +41,17 @@ def lay_out(
     components: bool = False,
     scaled: bool = False,
     job: Job = UNWATCHED,
+    earlier: Scene | None = None,
 ) -> Scene:
-    """An axis that is not among the features gives way to the best that is."""
+    """An axis that is not among the features gives way to the best that is.
+
+    With no axes given, those of an `earlier` scene stay while the question is the same.
+    """
     dataset, names = recipe.dataset, recipe.dataset.features.names
+    if earlier and x is None and isinstance(earlier.plane, FeaturePlane):
+        before = earlier.recipe.dataset.choice
+        if (before.target, before.features) == (dataset.choice.target, dataset.choice.features):
+            x, y = (axis.feature for axis in earlier.plane.axes)
     plane: Plane
     if components and ComponentPlane.possible(recipe):
         plane = ComponentPlane(recipe)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.checks import Finding
+from engine.dataset import Dataset
 from engine.document import Document
 from engine.evaluation import Evaluation
 from engine.folds import OBJECTIVES
@@ -163,6 +164,31 @@ def score_lines(evaluation: Evaluation) -> list[tuple[str, str, str]]:
         lines.append(("ROC area", f"{curves.roc_area:.3f}", scope))
         lines.append(("Average precision", f"{curves.average_precision:.3f}", scope))
     return lines
+
+
+def score_text(objective: str, value: float) -> str:
+    if objective in OBJECTIVES["classify"]:
+        return percent(value).replace("-", "−")
+    return short_number(value)
+
+
+def split_text(document: Document) -> str:
+    settings = document.settings
+    if document.test_table:
+        return f"tested on {document.test_table.name}"
+    if settings.last_rows:
+        return f"tested on the last {counted(settings.last_rows, 'row')}"
+    return (
+        f"{settings.test_size:.0%} test rows, seed {settings.seed}"
+        if settings.test_size
+        else "leave one out"
+    )
+
+
+def scored_rows_text(dataset: Dataset) -> str:
+    if dataset.leaves_one_out:
+        return f"{counted(len(dataset.train), 'row')}, each left out in turn"
+    return counted(len(dataset.test), "test row")
 
 
 def baseline_text(evaluation: Evaluation) -> str:

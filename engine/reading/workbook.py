@@ -21,13 +21,13 @@ def sheet_text(data: bytes, wanted: str | None, job: Job) -> tuple[bytes, str, t
     """The text of the wanted sheet, or else of the fullest; its name; all the sheets' names."""
     _check_extent(data)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = tuple(book.sheet_names)
         position = None if wanted is None else find_name(wanted, names)
         if wanted is not None and position is None:
             raise Problem(f"It has no sheet {quoted(wanted)}, only {listed(map(quoted, names))}.")
         choices = names if position is None else [names[position]]
-        sheets = map(book.get_sheet_by_name, choices)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in choices)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
     except CalamineError as error:
         raise Problem(f"It is not a workbook that can be read ({error}).") from error

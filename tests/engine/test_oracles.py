@@ -10,7 +10,7 @@ from engine import commands
 from engine.document import TestPoint
 from engine.explore.arithmetic import work_out
 from engine.explore.probe import explain, probe
-from engine.own_rule import OwnRule, Threshold
+from engine.own_rule import OwnRule, Threshold, score_own_rule
 from engine.votes import Rule
 
 CHEMISTRY = (
@@ -108,7 +108,8 @@ def test_hand_made_wine_rules(oracles):
     one = (Threshold("red", "Acidity", ">", 8),)
     two = Threshold("red", "Acidity", "≥", 8), Threshold("red", "Sulfur", "≤", 75)
     counts = [
-        OwnRule(c).matrix(model.recipe, model.dataset.train, 0).counts.tolist() for c in (one, two)
+        score_own_rule(model.recipe, model.dataset.train, 0, OwnRule(c)).counts.tolist()
+        for c in (one, two)
     ]
     assert counts == [[[510, 80], [609, 1039]], [[1016, 145], [103, 974]]]
 

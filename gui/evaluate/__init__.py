@@ -1,0 +1,1 @@
+"""The Evaluate tab: scores, errors and tuning."""

@@ -1,0 +1,1 @@
+"""The Explore tab: the plot, the test point and its neighbors."""

@@ -1,0 +1,1 @@
+"""What surrounds the tabs: menus, settings, messages, files and lessons."""

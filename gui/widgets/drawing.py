@@ -1,0 +1,121 @@
+"""Painting idioms that the custom views share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Array, Floats
+from gui.theme import color
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTER = Qt.AlignmentFlag.AlignCenter
+NO_PEN = Qt.PenStyle.NoPen
+NO_BRUSH = Qt.BrushStyle.NoBrush
+
+
+@contextmanager
+def painting(widget: QWidget) -> Iterator[QPainter]:
+    with QPainter(widget) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        yield painter
+
+
+def pen(ink: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    made = QPen(color(ink) if isinstance(ink, str) else ink, width, style)
+    made.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    return made
+
+
+def sized(font: QFont, factor: float = 1.0, bold: bool = False) -> QFont:
+    changed = QFont(font)
+    changed.setPointSizeF(font.pointSizeF() * factor)
+    changed.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return changed
+
+
+def write(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    ink: QColor | str = "text",
+    align: Qt.AlignmentFlag = LEFT,
+) -> None:
+    """One line, cut short with … where it does not fit."""
+    fitted = painter.fontMetrics().elidedText(
+        text, Qt.TextElideMode.ElideRight, round(box.width()) + 1
+    )
+    painter.setPen(color(ink) if isinstance(ink, str) else ink)
+    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitted)
+
+
+def write_turned(
+    painter: QPainter,
+    origin: QPointF,
+    degrees: float,
+    box: QRectF,
+    text: str,
+    ink: str = "text",
+    align: Qt.AlignmentFlag = LEFT,
+) -> None:
+    """`box` is relative to `origin`, before the turn."""
+    painter.save()
+    painter.translate(origin)
+    painter.rotate(degrees)
+    write(painter, box, text, ink, align)
+    painter.restore()
+
+
+def fill(painter: QPainter, box: QRectF, ink: QColor | str, radius: float = 3.0) -> None:
+    painter.setPen(NO_PEN)
+    painter.setBrush(color(ink) if isinstance(ink, str) else ink)
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def frame(painter: QPainter, box: QRectF, edge: QPen, radius: float = 3.0) -> None:
+    painter.setPen(edge)
+    painter.setBrush(NO_BRUSH)
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def polygon(pixels: Floats) -> QPolygonF:
+    made: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
+    if len(pixels):
+        pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
+    return made
+
+
+def rgb_of(name: str) -> Array:
+    return np.array([color(name).red(), color(name).green(), color(name).blue()], np.float32)
+
+
+def packed(rgb: Array, alpha: Array | float = 1.0) -> Array:
+    """Colors [..., 3] from 0 to 255, as an image's premultiplied pixels."""
+    red, green, blue = (
+        np.rint(rgb[..., channel] * alpha).astype(np.uint32) for channel in range(3)
+    )
+    opacity = np.rint(np.multiply(alpha, 255)).astype(np.uint32)
+    pixels: Array = opacity << 24 | red << 16 | green << 8 | blue
+    return pixels
+
+
+def image_of(pixels: Array) -> QImage:
+    """From `packed` pixels [rows, columns]."""
+    pixels = np.ascontiguousarray(pixels, np.uint32)
+    height, width = pixels.shape
+    shared = QImage(
+        pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied
+    )
+    return shared.copy()
+
+
+def exportable(widget: QWidget, name: str) -> None:
+    """Lets the menus copy or save the widget as a picture."""
+    widget.setAccessibleName(name)
+    widget.setProperty("exportable", True)
