@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
+from benchmarks.timing import show
 from engine.arrays import Bools, Ints
 from engine.digits.generate import write
 from engine.digits.recognizer import Recognizer
@@ -56,10 +57,6 @@ status = pathlib.Path("/proc/self/status")
 if status.exists():
     print(",", int(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1]) // 1024, "MB at the peak")
 """
-
-
-def show(name: str, figure: str) -> None:
-    print(f"{name:<58}{figure}", flush=True)
 
 
 def scikit_learn() -> KNeighborsClassifier:

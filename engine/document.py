@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from engine.edits import Edits
 from engine.features import Value
@@ -33,10 +33,6 @@ class View:
     scaled: bool = False
     rows: Rows = "train"
     map: bool = True
-
-    def __post_init__(self) -> None:
-        if self.picture not in get_args(Picture) or self.rows not in get_args(Rows):
-            raise ValueError("there is no such picture, or no such rows to show")
 
 
 @dataclass(frozen=True)

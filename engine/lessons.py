@@ -6,19 +6,25 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from engine.dataset import prepare
 from engine.digits.values import METHODS, REFERENCE_COUNTS, Options
 from engine.document import Document, TestPoint
 from engine.errors import Problem
+from engine.explore.probe import USUAL_K
 from engine.exports.summaries import score_text
 from engine.jobs import UNWATCHED, Job
 from engine.opening import generate_document, open_document
 from engine.own_rule import OwnRule, Threshold
+from engine.plain_data import from_plain
 from engine.roles import retarget
 from engine.samples import PREFIX, Pattern
+from engine.tuning import Trial, tune
 from engine.words import listed, percent, quoted, short_number
 from resources import FOLDER
+
+T = TypeVar("T")
 
 PLACES = ("explore", "edit", "rule", "judge", "tune", "data", "digits")
 _BLANK = re.compile(r"\{(\w+)\}")
@@ -62,13 +68,14 @@ class Step:
     text: str
     action: str = ""
     show: str = "explore"
-    data: str | dict[str, Any] | None = None  # a sample, a file beside the lesson, or a pattern
+    data: str | Pattern | None = None  # a sample, a file beside the lesson, or a pattern
     settings: dict[str, Any] = field(default_factory=dict)
-    point: dict[str, Any] = field(default_factory=dict)
+    point: dict[str, float | str] = field(default_factory=dict)
     view: dict[str, Any] = field(default_factory=dict)
-    rule: list[dict[str, Any]] | None = None
+    rule: tuple[Threshold, ...] | None = None
     on_training: bool = True
     zoom: bool = False
+    use_best_k: bool = False
     digits: dict[str, Any] = field(default_factory=dict)
 
 
@@ -88,7 +95,9 @@ def load_lesson(path: Path) -> Lesson:
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         lesson = Lesson(
-            str(content["title"]), tuple(Step(**step) for step in content["step"]), path.parent
+            str(content["title"]),
+            tuple(from_plain(Step, step) for step in content["step"]),
+            path.parent,
         )
         for number, step in enumerate(lesson.steps, 1):
             if unknown := set(_BLANK.findall(step.text + step.action)) - set(FACTS):
@@ -115,10 +124,8 @@ def set_up(lesson: Lesson, index: int, job: Job = UNWATCHED) -> tuple[Document |
                 if at not in lesson.opened:
                     lesson.opened[at] = _open(step.data, lesson.folder, job)
                 document = lesson.opened[at]
-            document, options = (
-                document and _changed(document, step),
-                replace(options, **step.digits),
-            )
+            document = document and _changed(document, step, job)
+            options = _with(options, step.digits)
             if options.method not in METHODS or options.references not in REFERENCE_COUNTS:
                 raise ValueError("there is no such method or number of references")
         except (Problem, TypeError, ValueError) as error:
@@ -126,35 +133,36 @@ def set_up(lesson: Lesson, index: int, job: Job = UNWATCHED) -> tuple[Document |
     return document, options
 
 
-def _open(data: str | dict[str, Any], folder: Path, job: Job) -> Document:
+def _open(data: str | Pattern, folder: Path, job: Job) -> Document:
     if isinstance(data, str):
         return open_document(data if data.startswith(PREFIX) else str(folder / data), job=job)
-    pattern = Pattern(**data)
-    return generate_document(replace(pattern, classes=tuple(pattern.classes)))
+    return generate_document(data)
 
 
-def _changed(document: Document, step: Step) -> Document:
+def _changed(document: Document, step: Step, job: Job) -> Document:
     table, settings, given = document.table, document.settings, dict(step.settings)
     if "target" in given:
         settings = retarget(table, settings, table[given.pop("target")].name)
     if "features" in given:
         given["features"] = tuple(table[name].name for name in given["features"])
-    values = {
-        table[name].name: value if isinstance(value, str) else float(value)
-        for name, value in step.point.items()
-    }
-    rule = (
-        document.own_rule
-        if step.rule is None
-        else OwnRule(tuple(Threshold(**c) for c in step.rule))
-    )
+    values = {table[name].name: value for name, value in step.point.items()}
+    rule = document.own_rule if step.rule is None else OwnRule(step.rule)
+    settings = _with(settings, given)
+    if step.use_best_k:
+        trial = Trial(settings.scaling, settings.distance, replace(settings.rule, k=USUAL_K))
+        dataset = prepare(table, settings.rows, job=job)
+        settings = replace(settings, k=tune(dataset, trial, job).best_k)
     return replace(
         document,
-        settings=replace(settings, **given),
+        settings=settings,
         point=TestPoint(document.point.values | values),
-        view=replace(document.view, **step.view),
+        view=_with(document.view, step.view),
         own_rule=rule,
     )
+
+
+def _with(value: T, changes: dict[str, Any]) -> T:
+    return from_plain(type(value), vars(value) | changes)
 
 
 def filled_in(text: str, results: Mapping[str, object]) -> str:

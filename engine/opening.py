@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.document import Document
+from engine.document import Document, View
 from engine.errors import Problem
 from engine.jobs import UNWATCHED, Job
 from engine.roles import Roles, choose_settings, guess_roles
@@ -66,7 +66,13 @@ def preview_table(origin: Origin, job: Job = UNWATCHED) -> Table:
 
 def generate_document(pattern: Pattern) -> Document:
     settings = Settings("class", ("x", "y"), scaling="none", test_size=0.3 if pattern.rows else 0)
-    return Document(generate(pattern), Roles("class", {}, False), settings, pattern=pattern)
+    return Document(
+        generate(pattern),
+        Roles("class", {}, False),
+        settings,
+        view=View(scaled=True),
+        pattern=pattern,
+    )
 
 
 def document_of(table: Table, job: Job = UNWATCHED) -> Document:

@@ -24,8 +24,8 @@ class Threshold:
     value: float
 
     def __post_init__(self) -> None:
-        if self.comparison not in COMPARISONS or not isinstance(self.value, int | float):
-            raise ValueError(f"a threshold needs a number and one of {' '.join(COMPARISONS)}")
+        if self.comparison not in COMPARISONS:
+            raise ValueError(f"a threshold needs one of {' '.join(COMPARISONS)}")
 
     @property
     def features(self) -> tuple[str, ...]:

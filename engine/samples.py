@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.errors import MAX_ROWS
 from engine.table import Column, Table, category_column
 
 PREFIX = "sample:"
@@ -26,6 +27,11 @@ class Pattern:
     minority: float = 0.5  # the share of rows in the second class
     seed: int = 0
     classes: tuple[str, ...] = CLASS_NAMES[:2]
+
+    def __post_init__(self) -> None:
+        known = self.shape in SHAPES and len(self.classes) == 2
+        if not (known and 0 <= self.rows <= MAX_ROWS and self.noise >= 0):
+            raise ValueError(f"a pattern needs one of {', '.join(SHAPES)}, and two classes")
 
 
 def generate(pattern: Pattern) -> Table:

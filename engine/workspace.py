@@ -14,7 +14,8 @@ from engine.document import Document, TestPoint, View
 from engine.edits import Edits
 from engine.errors import MAX_BYTES, MAX_ROWS, Problem, check_size
 from engine.jobs import UNWATCHED, Job, slices
-from engine.own_rule import OwnRule, Region, Threshold
+from engine.own_rule import OwnRule
+from engine.plain_data import from_plain
 from engine.roles import Roles
 from engine.settings import Settings
 from engine.storage import replacing
@@ -115,25 +116,14 @@ def load_workspace(
 def _document(archive: zipfile.ZipFile, saved: dict[str, Any], job: Job) -> Document:
     table = _load_table(archive, "table", saved["table"], job)
     tests = saved["test_table"] and _load_table(archive, "test_table", saved["test_table"], job)
-    settings = Settings(**saved["settings"] | {"features": tuple(saved["settings"]["features"])})
-    changes = tuple((int(row), name, value) for row, name, value in saved["edits"]["changes"])
-    edits = Edits(changes, int(saved["edits"]["added"]), frozenset(saved["edits"]["deleted"]))
-    rows = [*(change[0] for change in changes), *edits.deleted]
-    names = {*settings.features, *(change[1] for change in changes), settings.target} - {None}
-    _require(0 <= edits.added <= MAX_ROWS and names <= set(table.names))
+    settings, edits = from_plain(Settings, saved["settings"]), from_plain(Edits, saved["edits"])
+    rows = [*(change[0] for change in edits.changes), *edits.deleted]
+    names = {*settings.features, *(change[1] for change in edits.changes), settings.target}
+    _require(0 <= edits.added <= MAX_ROWS and names <= {*table.names, None})
     _require(all(0 <= row < table.rows + edits.added for row in rows))
-    rule = OwnRule(
-        tuple(map(_clause, saved["own_rule"]["clauses"])), saved["own_rule"]["otherwise"]
-    )
-    point, view = TestPoint(**saved["point"]), View(**saved["view"])
-    return Document(table, Roles(**saved["roles"]), settings, tests, edits, point, view, rule)
-
-
-def _clause(saved: dict[str, Any]) -> Threshold | Region:
-    if "corners" not in saved:
-        return Threshold(**saved)
-    corners = tuple((float(x), float(y)) for x, y in saved["corners"])
-    return Region(saved["label"], tuple(saved["features"]), corners)
+    point, view = from_plain(TestPoint, saved["point"]), from_plain(View, saved["view"])
+    roles, rule = from_plain(Roles, saved["roles"]), from_plain(OwnRule, saved["own_rule"])
+    return Document(table, roles, settings, tests, edits, point, view, rule)
 
 
 def _load_table(archive: zipfile.ZipFile, folder: str, saved: dict[str, Any], job: Job) -> Table:

@@ -58,7 +58,6 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         state.runner.crashed.connect(self.report_error)
         self._restore_layout()
-        self._stack.setFocus()
 
     def start(self, source: str | None) -> None:
         self.recovery.offer()
@@ -97,6 +96,9 @@ class Window(QMainWindow):
         return DigitsTab(self.state, self.files)
 
     def _show_tab(self, tab: Tab) -> None:
+        if not self.tabs.hasFocus():
+            # Or else Qt would hand the keyboard to the new page's first button.
+            self._stack.setFocus()
         self._stack.setCurrentWidget(self.page(tab))
         self._left.setCurrentWidget(
             (self.digit_settings if tab == "digits" else None) or self.sidebar
@@ -131,7 +133,7 @@ class Window(QMainWindow):
             layout["answer_width"] = splitter.saveState()
         preferences.remember(**{name: bytes(saved.data()).hex() for name, saved in layout.items()})
         self.hide()
-        self.state.runner.close(PATIENCE)
+        self.state.close(PATIENCE)
         self.recovery.close()
 
     def _allow_closing(self) -> None:

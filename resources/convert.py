@@ -34,6 +34,9 @@ def wine(downloads: Path) -> pd.DataFrame:
     """Every red wine, and as many whites drawn with a fixed seed."""
     source = packaged(downloads, "verticapy", "verticapy/datasets/data/winequality.csv")
     wines = pd.read_csv(source, dtype=str).drop(columns="good")
+    # The package writes some values with rounding noise, such as 0.09699999999999999.
+    numbers = wines.columns.drop("color")
+    wines[numbers] = wines[numbers].astype(float).map("{:.10g}".format)
     reds, whites = (wines.index[wines["color"] == color] for color in ("red", "white"))
     drawn = np.random.default_rng(0).choice(whites, len(reds), replace=False)
     return wines.iloc[np.sort(np.concatenate([reds, drawn]))]

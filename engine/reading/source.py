@@ -72,7 +72,9 @@ def open_text(data: bytes, encoding: str | None) -> tuple[io.TextIOWrapper, str]
             _telling_piece(data), cp_isolation=ENCODINGS, threshold=1.0
         ).best()
         if match is None:
-            raise Problem(f"It is not text in {listed(['UTF-8', 'UTF-16', 'Windows-1252'])}.")
+            raise Problem(
+                "It is binary, or text in another encoding than UTF-8, UTF-16 or Windows-1252."
+            )
         encoding = match.encoding
     try:
         encoding = codecs.lookup(encoding).name

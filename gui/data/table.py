@@ -32,6 +32,7 @@ class TablePanel(Panel):
         super().__init__(state)
         self.sheet, self.header = Sheet("Data"), ProfileHeader(self._profile)
         self.sheet.setHorizontalHeader(self.header)
+        self.sheet.title_room = 1.2
         self.header.name_clicked.connect(self._sort)
         self.header.role_clicked.connect(self.offer_roles)
         self.sheet.doubleClicked.connect(lambda index: self._visit(index.row()))

@@ -92,7 +92,7 @@ class DrawingPanel(Panel):
         }
         self.other = Choice("That was", self._teach)
         self._keys = holder(row(*self.keys.values(), gap=3))
-        self.examples = button("", self._review, kind="link")
+        self.examples = button("Your examples", self._review, kind="link")
         teach = column(
             row(label("That was a…", "heading"), STRETCH, self.examples),
             self._keys,
@@ -137,7 +137,6 @@ class DrawingPanel(Panel):
 
     def _show_taught(self, taught: Taught | None) -> None:
         self.examples.setText(f"Your examples ({len(taught.examples) if taught else 0})")
-        self.examples.setAccessibleName(self.examples.text())
         if taught and taught.problems:
             self.state.notify(Notice(" ".join(taught.problems[:3]), "warning"))
 

@@ -5,7 +5,17 @@ from collections.abc import Callable
 from engine.digits.values import REFERENCE_COUNTS
 from gui.state.digits import MOST_K, Desk
 from gui.state.store import State
-from gui.widgets.controls import STRETCH, Choice, Number, Slider, check, column, form, k_controls, label
+from gui.widgets.controls import (
+    STRETCH,
+    Choice,
+    Number,
+    Slider,
+    check,
+    column,
+    form,
+    k_controls,
+    label,
+)
 from gui.widgets.panel import Panel
 
 METHODS = {"shape": "Shape", "pixels": "Pixels"}
@@ -46,13 +56,14 @@ class DigitSettings(Panel):
             "Deskewing: shears every image upright before comparing.",
         )
         fields = form(
-            
             ("Images", self.references),
             ("Distance", self.method),
         )
         self.setLayout(
             column(
-                label("Digits", "heading"), k_controls(self.slider, self.k), fields,
+                label("Digits", "heading"),
+                k_controls(self.slider, self.k),
+                fields,
                 self.about,
                 4,
                 self.generated,

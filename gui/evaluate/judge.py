@@ -127,11 +127,10 @@ class JudgePage(Panel):
         super().__init__(state)
         self.matrix, self.scores = MatrixPanel(state), ScoresPanel(state)
         self.rows, self.curves = RowsPanel(state), CurvesPanel(state)
-        self._left = column((self.matrix, 5), divider(), (self.rows, 4), gap=8)
-        self._rest = holder(column(STRETCH))
-        right = column((self.scores, 1), (self.curves, 1), (self._rest, 9))
-        self._row = row((self._left, 1), divider(upright=True), (right, 1), margin=12, gap=12)
-        self.setLayout(self._row)
+        self._left = column((self.matrix, 1), self.rows, gap=8)
+        self._right = column(self.scores, (self.curves, 1), gap=8)
+        sides = (self._left, 1), divider(upright=True), (self._right, 1)
+        self.setLayout(row(*sides, margin=12, gap=12))
         self.bind(
             lambda: (len(d.classes),) if (d := self.results.dataset.value) else None, self._arrange
         )
@@ -139,5 +138,5 @@ class JudgePage(Panel):
 
     def _arrange(self, classes: int) -> None:
         self.curves.setVisible(classes > 0)
-        self._rest.setVisible(classes == 0)
-        self._left.setStretch(0, 5 if 0 < classes <= 4 else 8 if classes <= 12 else 14)
+        (self._left if classes else self._right).addWidget(self.rows, 4)
+        self._left.setStretch(0, 5 if classes <= 4 else 8 if classes <= 12 else 14)

@@ -92,7 +92,7 @@ class ScoresPanel(Panel):
         )
         self.per_class.fit_columns()
         self.per_class.mark(None, 0 if matrix.positive is None else matrix.positive + 1)
-        self.per_class.setMinimumHeight(self.per_class.height_for(3))
+        self.per_class.setFixedHeight(self.per_class.height_for(min(len(matrix.classes) + 1, 6)))
 
     def _work_out(self, scored: Evaluation | None, score: tuple[str, int | None] | None) -> None:
         working = working_of(scored, score)

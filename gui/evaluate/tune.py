@@ -15,7 +15,7 @@ from engine.tuning import LEAVE_ONE_OUT, Contender, Curve, Importance
 from gui.evaluate.charts import TuningChart
 from gui.state.runner import STOPPED
 from gui.state.store import State
-from gui.widgets.controls import STRETCH, Choice, Number, button, column, divider, label, row
+from gui.widgets.controls import STRETCH, Choice, Line, Number, button, column, divider, label, row
 from gui.widgets.drawing import exportable, fill, pen
 from gui.widgets.panel import Panel
 from gui.widgets.sheet import Cell, Heading, Sheet
@@ -186,7 +186,7 @@ class ImportancePanel(Panel):
             return Cell(text, paint=partial(paint_bar, one) if place == 1 else None)
 
         headings = (
-            Heading("Feature", width=130),
+            Heading("Feature", width=170),
             Heading("Loss if shuffled", False, IMPORTANCE, 140),
             Heading("", True, width=62),
             Heading("", width=80),
@@ -205,7 +205,7 @@ class TunePage(Panel):
             "Folds", lambda folds: state.look(folds=folds), FOLDS, CROSS_VALIDATION, 11
         )
         self.max_k = Number("Largest k", lambda k: state.look(max_k=k), 2, MAX_K)
-        self.best = button("", self._use_best)
+        self.best = button("Use the best k", self._use_best)
         self.curve, self.contenders, self.importance = (
             CurvePanel(state),
             ContendersPanel(state),
@@ -216,7 +216,7 @@ class TunePage(Panel):
             self.objective,
             label("by", "muted"),
             self.folds,
-            label("of the training rows, up to k =", "muted"),
+            Line("of the training rows, up to k =", "muted"),
             self.max_k,
             STRETCH,
             self.best,
@@ -240,7 +240,6 @@ class TunePage(Panel):
 
     def _offer_best(self, curve: Curve | None) -> None:
         self.best.setText(f"Use the best k, {curve.best_k}" if curve else "Use the best k")
-        self.best.setAccessibleName(self.best.text())
         self.best.setEnabled(curve is not None)
 
     def _show(self, dataset: Dataset | None, objective: str | None, folds: int, max_k: int) -> None:

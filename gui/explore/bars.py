@@ -40,9 +40,7 @@ class AxisBar(Panel):
         super().__init__(state)
         self.across = Choice("Horizontal axis", lambda name: self._choose(0, name))
         self.up = Choice("Vertical axis", lambda name: self._choose(1, name))
-        view = named(
-            QPushButton("View"), "View", "Other pictures, scaled axes, the map and zoom"
-        )
+        view = named(QPushButton("View"), "View", "Other pictures, scaled axes, the map and zoom")
         of_kind(view, "menu").setMenu(view_menu)
         self.modes: dict[Mode, QPushButton] = {
             "edit": toggle(
@@ -56,7 +54,7 @@ class AxisBar(Panel):
                 "Draw a rule of your own, and compare it with k-NN.",
             ),
         }
-        axes = label("x", "muted"), (self.across, 3), label("y", "muted"), (self.up, 3)
+        axes = label("x", "muted"), (self.across, 30), label("y", "muted"), (self.up, 30)
         for choice in (self.across, self.up):
             choice.setMaximumWidth(220)
         self.setLayout(row(*axes, view, STRETCH, *self.modes.values()))
@@ -109,6 +107,8 @@ class ToolBar(Panel):
         self.brush.textActivated.connect(lambda text: state.look(brush=text))
         if field := self.brush.lineEdit():
             field.textEdited.connect(lambda text: state.look(brush=text.strip()))
+        for switch in self.tools.values():
+            switch.hide()
         self.hint = Line(kind="muted")
         self.setLayout(row(*self.tools.values(), 6, self.brush, 4, (self.hint, 1), gap=4))
         self.bind(lambda: (state.focus.mode, state.focus.tool), self._show_tools)

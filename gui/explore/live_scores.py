@@ -25,7 +25,9 @@ class LiveScores(Panel):
     def _show(self, scored: Evaluation | None, cell: tuple[int, int] | None) -> None:
         classes = len(scored.dataset.classes) if scored else 2
         line = self.fontMetrics().height()
-        self.setFixedHeight(line * (9 + min(classes, 8)) if classes else 14 * line)
+        self.setMaximumHeight(
+            line * (14 if not classes else 11 if classes <= 2 else 10 + min(classes, 7))
+        )
         self.title.setText("Confusion matrix" if classes else "Predicted against actual")
         self.rows.setText(scored_rows_text(scored.dataset) if scored else "")
         self.card.setVisible(bool(classes))

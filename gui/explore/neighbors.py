@@ -30,7 +30,7 @@ class NeighborPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.sheet = Sheet("Neighbors")
-        self.sheet.setMinimumHeight(self.sheet.height_for(3))
+        self.sheet.setMinimumHeight(self.sheet.height_for(2) + 10)
         self.sheet.pointed.connect(lambda line, _: state.look(hovered=line if line >= 0 else None))
         self.sheet.picked.connect(lambda line: state.look(worked=line))
         link = button(
@@ -57,6 +57,8 @@ class NeighborPanel(Panel):
         dataset = model.dataset
         self._names = plotted_first(scene, dataset.choice.features)
         self._plotted = [axis.feature for axis in scene.plane.axes] if scene else []
+        title = "Class" if dataset.classes else "Value" if dataset.choice.target else ""
+        longest = max(map(self.fontMetrics().horizontalAdvance, (title, *dataset.classes[:50])))
         self._headings = [
             Heading("#", True, "The rank. Tied neighbors have the same one.", 30),
             Heading(
@@ -65,7 +67,7 @@ class NeighborPanel(Panel):
                 "The data row in the file, from 1.",
                 20 + 8 * len(f"{dataset.train.table.rows:,}"),
             ),
-            Heading("Class" if dataset.classes else "Value" if dataset.choice.target else ""),
+            Heading(title, width=min(110, longest + 30) if dataset.classes else 0),
             Heading("Distance", True, "From the test point, after scaling."),
             Heading("Weight", True, "Its say in the vote."),
             Heading("By feature", False, PARTS, 76),

@@ -19,7 +19,7 @@ from gui.widgets.plot import Frame
 from gui.widgets.styles import Styles, styles_of
 
 MOST_LABELS = 25
-MOST_COUNTS = 70
+MOST_COUNTS = 120
 # Where a label may go: pixels from its neighbor, and the turn from straight outward.
 LABEL_SPOTS = [(far, turn) for far in (9, 24, 42, 62) for turn in (0, 0.7, -0.7, 1.4, -1.4)]
 
@@ -56,6 +56,12 @@ def paint_neighborhood(
     many = len(points) > 60
     painter.setPen(pen(color("text", 0.25 if many else 0.65), 1))
     painter.drawLines([QLineF(center, point) for point in points])
+    if not many:
+        # Halos lift the neighbors out of a crowd of their own color.
+        painter.setPen(NO_PEN)
+        painter.setBrush(color("surface", 0.85))
+        for point in points:
+            painter.drawEllipse(point, 9.0, 9.0)
     slots = styles.slots(explained.truth).tolist()
     # A neighbor that has only a share of a place gets a broken edge.
     edges = pen("text", 1 if many else 1.4), pen("text", 1, dashed=True)
@@ -112,18 +118,25 @@ def _paint_distances(
 
 
 def paint_pile_counts(painter: QPainter, at: Frame, markers: Markers) -> None:
-    """Only while there are few enough in view to read."""
+    """The largest piles first, and only while there are few enough in view to read."""
     places = markers.places[markers.piles]
     seen: Ints = markers.piles[((places >= at.low) & (places <= at.high)).all(axis=1)]
-    if len(seen) <= MOST_COUNTS:
-        painter.save()
-        painter.setFont(sized(painter.font(), 0.8))
-        painter.setPen(color("muted"))
-        for (x, y), count in zip(
-            at.pixels(markers.places[seen]).tolist(), markers.counts[seen].tolist(), strict=True
-        ):
-            painter.drawText(QPointF(x + 6, y - 4), f"×{count:,}")
-        painter.restore()
+    if len(seen) > MOST_COUNTS:
+        return
+    seen = seen[np.argsort(-markers.counts[seen], kind="stable")]
+    painter.save()
+    painter.setFont(sized(painter.font(), 0.8))
+    painter.setPen(color("muted"))
+    taken: list[QRectF] = []
+    for (x, y), count in zip(
+        at.pixels(markers.places[seen]).tolist(), markers.counts[seen].tolist(), strict=True
+    ):
+        text = f"×{count:,}"
+        box = QRectF(x + 7, y - 14, 6 * len(text), 10)
+        if not any(map(box.intersects, taken)):
+            painter.drawText(box.bottomLeft(), text)
+            taken.append(box)
+    painter.restore()
 
 
 def paint_legend(painter: QPainter, box: QRectF, styles: Styles, note: str = "") -> None:

@@ -114,7 +114,8 @@ class PointEditor(Panel):
         self.sheet.fill(HEADINGS, len(self.names), self._cell)
         self.sheet.stretch(0)
         lines = min(len(self.names), 4 if self.window().height() < 800 else 7)
-        self.setFixedHeight(self.sheet.height_for(lines))
+        self.setMinimumHeight(self.sheet.height_for(min(lines, 2)))
+        self.setMaximumHeight(self.sheet.height_for(lines))
 
     def _cell(self, row: int, place: int) -> Cell:
         name, probe = self.names[row], self.probe

@@ -64,7 +64,7 @@ class Scatter(Plot):
         styles, count = styles_of(sight.cloud.scene.recipe.dataset), len(sight.counts)
         size = 9.0 if count <= 250 else 7.5 if count <= 1000 else 5.5
         sizes = size * (1 + 0.15 * np.minimum(np.log2(sight.counts).round(), 6))
-        alpha = 0.25 if faint else 0.9 if count <= 1000 else 0.7
+        alpha = 0.25 if faint else 0.9 if count <= 1000 else 0.5
         _fill(self._rows, styles, sight.places, sight.truth, sizes, alpha, None)
 
     def mark(self, marked: tuple[Styles, Floats, Array] | None) -> None:
@@ -72,7 +72,7 @@ class Scatter(Plot):
         if marked is None:
             self._marked.clear()
         else:
-            _fill(self._marked, *marked, 10.0, 1.0, pen("text", 1.5))
+            _fill(self._marked, *marked, 10.0, 1.0, pg.mkPen(color("text"), width=1.5))
 
     def paint_under(self, painter: QPainter, at: Frame) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

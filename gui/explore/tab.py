@@ -38,7 +38,14 @@ class ExploreTab(Panel):
         below = row(12, self.footnotes, 12, gap=0)
         middle = column(above, (self.picture, 1), (self.parallel, 1), below, self.strip, gap=0)
         self._about_point: QWidget = holder(
-            column(self.answer, self.point, (self.neighbors, 1), divider(), self.scores, gap=8)
+            column(
+                self.answer,
+                (self.point, 2),
+                (self.neighbors, 1),
+                divider(),
+                (self.scores, 9),
+                gap=8,
+            )
         )
         side = holder(_inset(column(self._about_point, self.rule), 8, 8))
         side.setMinimumWidth(330)
@@ -46,8 +53,7 @@ class ExploreTab(Panel):
         self.splitter.setAccessibleName("Plot and answer")
         self.splitter.addWidget(holder(middle))
         self.splitter.addWidget(side)
-        self.splitter.setStretchFactor(0, 3)
-        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setStretchFactor(0, 1)
         self.splitter.setSizes([640, 400])
         self.setLayout(column(self.splitter))
         for hidden in (self.tools, self.pattern, self.parallel, self.rule):

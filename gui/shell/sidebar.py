@@ -59,7 +59,9 @@ class Sidebar(Panel):
     def __init__(self, state: State, choose_test_file: Callable[[], None]) -> None:
         super().__init__(state)
         self.name, self.size_text = Line(kind="heading"), Line(kind="muted")
-        self.warnings = button("", lambda: state.look(tab="data"), "See the data check", "link")
+        self.warnings = button(
+            "Warnings", lambda: state.look(tab="data"), "See the data check", "link"
+        )
         self.target = Choice("Predict", state.choose_target, teaching=TEACHING["target"])
         self.features, self.split = FeatureList(state), SplitControls(state, choose_test_file)
         self.slider = Slider("k", state.set_k, 1, USUAL_K, TEACHING["k"])
@@ -85,9 +87,7 @@ class Sidebar(Panel):
                 ("unique_rows", "Leave out duplicates"),
             )
         }
-        self.power = named(
-            QDoubleSpinBox(decimals=1, singleStep=0.5), "Minkowski's p"
-        )
+        self.power = named(QDoubleSpinBox(decimals=1, singleStep=0.5), "Minkowski's p")
         self.power.setKeyboardTracking(False)
         self.power.setRange(*RANGES["p"][1:])
         self.power.valueChanged.connect(partial(self._set, "p", "Change p"))
@@ -105,7 +105,7 @@ class Sidebar(Panel):
             lambda document: (document.table, document.settings), self._show_settings
         )
         self.bind(lambda: (self.results.findings.value,), self._show_warnings)
-        self.bind(lambda: (state.document is not None,), self.setEnabled)
+        self.bind(lambda: (state.document is not None,), self._area.setVisible)
 
     def _lay_out(self) -> None:
         choices = self.choices
@@ -122,10 +122,16 @@ class Sidebar(Panel):
         self._rare.hide()
         self.warnings.hide()
         heading = column(self.name, row((self.size_text, 1), self.warnings), gap=1)
-        parts = heading, form(("Predict", self.target)), (self.features, 20), divider(), k_controls(self.slider, self.k), self._form
-        self.setLayout(
-            column(scrolling(column(*parts, self.more, self._rare, STRETCH, margin=12, gap=9)))
+        parts = (
+            heading,
+            form(("Predict", self.target)),
+            (self.features, 20),
+            divider(),
+            k_controls(self.slider, self.k),
+            self._form,
         )
+        self._area = scrolling(column(*parts, self.more, self._rare, STRETCH, margin=12, gap=9))
+        self.setLayout(column(self._area))
 
     def _set(self, field: str, step: str, value: Any) -> None:
         self.state.configure(step, **{field: value})
@@ -165,5 +171,4 @@ class Sidebar(Panel):
 
     def _show_warnings(self, findings: list[Finding] | None) -> None:
         self.warnings.setText(counted(len(findings or ()), "warning"))
-        self.warnings.setAccessibleName(self.warnings.text())
         self.warnings.setVisible(bool(findings))

@@ -41,6 +41,11 @@ class Runner(QObject):
         self._closed = False
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def threads_at_work(self) -> int:
+        """More than there are `tasks` while a cancelled one winds down."""
+        return sum(not future.done() for future in self._futures)
+
     def start(
         self,
         purpose: str,
@@ -97,14 +102,13 @@ class Runner(QObject):
         for purpose in [purpose for purpose, task in self.tasks.items() if task.label]:
             self.stop(purpose)
 
-    def close(self, patience: float) -> bool:
-        """Whether every thread ended within `patience` seconds."""
+    def close(self, patience: float) -> None:
+        """Waits up to `patience` seconds for the threads to end."""
         self._closed = True
         for purpose in list(self.tasks):
             self.cancel(purpose)
         ended = not wait(self._futures, patience).not_done
         self._pool.shutdown(wait=ended)
-        return ended
 
     def _deliver(self, message: tuple[Task, Callable[[Any], object], object, bool]) -> None:
         task, callback, value, last = message

@@ -83,6 +83,11 @@ class State(QObject):
             return ""
         return "Reading…" if "open" in self.runner.tasks else NOTHING_OPEN
 
+    def close(self, patience: float) -> None:
+        self._rest.stop()
+        self.graph.blockSignals(True)
+        self.runner.close(patience)
+
     # Opening
 
     def begin(self, session: Session | None) -> None:
@@ -128,7 +133,7 @@ class State(QObject):
             self._move_to(Session(document, document))
         else:
             self.begin(Session(document, document) if document else None)
-        self.digits.set(options=options, own=None, test_image=None)
+        self.digits.set(options=options, own=None, test_image=None, centering=True)
         if step.show in ("explore", "edit", "rule"):
             self.enter(cast(Mode, step.show))
             self.look(rule_on_training=step.on_training)

@@ -85,7 +85,8 @@ class Line(QLabel):
 
 
 def button(text: str, act: Callable[[], object], teaching: str = "", kind: str = "") -> QPushButton:
-    made = named(QPushButton(literal(text), autoDefault=False), text, teaching)
+    made = QPushButton(literal(text), autoDefault=False)
+    made.setToolTip(tip(teaching))
     made.clicked.connect(lambda: act())
     if kind == "link":
         made.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -133,6 +134,10 @@ class Choice(QComboBox):
 
     def select(self, value: Any) -> None:
         self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
+
+    def minimumSizeHint(self) -> QSize:
+        usual = super().minimumSizeHint()
+        return QSize(min(usual.width(), 70), usual.height())
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(420, self.view().sizeHintForColumn(0) + 24))
@@ -217,6 +222,7 @@ def refill(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
             old.deleteLater()
     for widget in widgets:
         layout.addWidget(widget)
+        widget.show()
 
 
 def _filled(layout: L, items: Iterable[Item], margin: int, gap: int) -> L:

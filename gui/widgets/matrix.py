@@ -115,12 +115,12 @@ class MatrixView(QAbstractScrollArea):
         )
         totals = (max(metrics.horizontalAdvance(f"{matrix.total:,}"), 2.2 * line) + 10, line + 4)
         right, bottom = totals if self.detailed else (0, 0)
-        names = min(longest + 24, size.width() * 0.3)
+        names = min(longest + 24, size.width() * 0.36)
         least = (digits + 8, line + 4) if self.detailed else (0.0, 0.0)
         room = size.width() - line - 4 - names - right
         width = float(np.clip(room / count, least[0], 8 * line))
         turned = width < min(longest, 4 * line) + 2
-        tops = min(longest + 8, size.height() * 0.25) if turned else line + 4
+        tops = min(longest + 8, size.height() * 0.22) if turned else line + 4
         height = float(
             np.clip((size.height() - line - tops - bottom - 1) / count, least[1], 4.5 * line)
         )

@@ -1,10 +1,10 @@
 """A small confusion matrix with its three headline scores."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from engine.scores import LABELS, Matrix
 from engine.words import quoted
-from gui.widgets.controls import STRETCH, Line, column, label, named, row
+from gui.widgets.controls import Line, label, named
 from gui.widgets.matrix import MatrixView
 
 TEACHING = {
@@ -20,14 +20,27 @@ class ScoreCard(QWidget):
         self.matrix = MatrixView(name)
         self.values = {score: named(label(kind="heading"), LABELS[score]) for score in TEACHING}
         self.scope = Line(kind="muted")
-        scores = [
-            row(label(LABELS[score], "muted"), STRETCH, value)
-            for score, value in self.values.items()
-        ]
-        beside = column(STRETCH, *scores, self.scope, STRETCH, gap=3)
-        beside.addStrut(self.fontMetrics().horizontalAdvance("Specificity   100.0%"))
-        self.setLayout(row((self.matrix, 1), beside, gap=12))
-        self.scope.setMaximumWidth(self.fontMetrics().horizontalAdvance("Specificity     100.0%"))
+        self._titles = {score: label(LABELS[score], "muted") for score in TEACHING}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(10)
+        self._grid.setVerticalSpacing(1)
+        self.scope.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._beside: bool | None = None
+        self._arrange(True)
+
+    def _arrange(self, beside: bool) -> None:
+        """Two classes leave room for the scores beside the matrix. More push them under it."""
+        grid, self._beside = self._grid, beside
+        for place, score in enumerate(TEACHING):
+            grid.addWidget(self._titles[score], *((place + 1, 1) if beside else (1, place)))
+            grid.addWidget(self.values[score], *((place + 1, 2) if beside else (2, place)))
+        grid.addWidget(self.matrix, 0, 0, *((6, 1) if beside else (1, 4)))
+        grid.addWidget(self.scope, *((4, 1, 1, 2) if beside else (2, 3, 1, 1)))
+        for line, stretch in ((0, 2), (5, beside)):
+            grid.setRowStretch(line, stretch)
+        for place, stretch in ((0, beside), (3, not beside)):
+            grid.setColumnStretch(place, stretch)
 
     def show_matrix(self, matrix: Matrix | None, chosen: tuple[int, int] | None = None) -> None:
         self.matrix.show_matrix(matrix, chosen)
@@ -36,6 +49,8 @@ class ScoreCard(QWidget):
             working = matrix.working_text(score) if matrix else ""
             named(value, LABELS[score], f"{TEACHING[score]}\n{working}")
         if matrix:
+            if self._beside != (len(matrix.classes) <= 2):
+                self._arrange(not self._beside)
             positive = matrix.positive
             self.scope.setText(
                 "macro averages" if positive is None else f"for {quoted(matrix.classes[positive])}"

@@ -113,6 +113,7 @@ class Sheet(QTableView):
     pointed = Signal(int, int)  # the cell under the mouse or the keyboard's cursor, or −1, −1
     picked = Signal(int)  # a row, by a click or by Enter
     entered_by_key = Signal(int)
+    title_room = 1.0  # for headings in wider type
 
     def __init__(self, name: str, rows: Rows | None = None) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -172,7 +173,10 @@ class Sheet(QTableView):
         for column, heading in enumerate(rows.headings[:60]):
             cells = () if heading.width else (rows.cell(row, column) for row in sample)
             widths = [measure(cell.text[:80]) + 14 * bool(cell.marker) for cell in cells]
-            fitted = min(WIDEST, max([measure(heading.title), *widths]) + 2 * PADDING + 4)
+            fitted = min(
+                WIDEST,
+                max([round(measure(heading.title) * self.title_room), *widths]) + 2 * PADDING + 4,
+            )
             self.setColumnWidth(column, max(heading.width, fitted))
 
     def stretch(self, column: int) -> None:
