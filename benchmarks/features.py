@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -142,8 +143,9 @@ def tuning(only=""):
 
 def map_wine(features, with_ours):
     from engine.commands import model_of
-    from engine.explore.decision_map import Grid, Slice, draw_every_k, draw_map, refine_map
+    from engine.explore.decision_map import Grid, draw_every_k, draw_map, refine_map
     from engine.explore.scene import lay_out
+    from engine.explore.section import Slice
     from engine.votes import Rule
     from gui.explore.images import map_image
 
@@ -156,13 +158,13 @@ def map_wine(features, with_ours):
         again = median_seconds(
             lambda: map_image(refine_map(model, Rule(9), cut, grid, every_k=ahead), True)
         )
-        return median_seconds(lambda: draw_map(model, Rule(), cut, grid)), again
+        return median_seconds(lambda: draw_map(copy(model), Rule(), cut, grid)), again
     from sklearn.neighbors import KNeighborsClassifier
 
     train = model.dataset.train
     rows, cells = (
         model.scaling.apply(raw).numbers.astype(np.float32)
-        for raw in (train.raw, cut.points(grid, slice(0, 250_000)))
+        for raw in (train.raw, cut.points(grid.centers(slice(0, 250_000))))
     )
     peers = (
         KNeighborsClassifier(algorithm=way, n_jobs=-1).fit(rows, train.truth)

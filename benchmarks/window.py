@@ -3,6 +3,7 @@
 It uses the display if there is one, and otherwise paints off screen.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -71,6 +72,9 @@ def launch():
         )
         return [float(line) - began for line in ended.stdout.split()]
 
+    # As an installed app is, even where the environment forbids writing bytecode.
+    for folder in ("engine", "gui"):
+        compileall.compile_dir(ROOT / folder, quiet=1)
     bare, first, usable = np.median([[*stamps(BARE), *stamps(OURS)] for _ in range(9)], axis=0)
     show(
         f"First paint: {duration(first)}, bare window {duration(bare)}",

@@ -116,6 +116,11 @@ class Metric:
         """Every distance: [queries, points]."""
         distances = np.empty((len(queries), len(points)))
         pairs = CHUNK // max(1, points.width)
+        if points.width < 12:
+            # Stored by column, the long axis runs innermost, where numpy is quick.
+            queries, points = (
+                replace(p, numbers=np.asfortranarray(p.numbers)) for p in (queries, points)
+            )
         for across in slices(len(points), pairs):
             others = points[None, across]
             for down in slices(len(queries), pairs // len(points)):

@@ -65,6 +65,13 @@ def hold_blas_to_one_thread() -> None:
     threadpool_limits(1, user_api="blas")
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """Once glibc has freed one large block, it reuses smaller ones instead of mapping fresh pages
+    for each, which can cost a block of work a third of its time. Elsewhere this does nothing."""
+    bytes(30 * 2**20)
+
+
 def slices(count: int, size: int) -> list[slice]:
     size = max(1, size)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
@@ -76,6 +83,7 @@ def map_blocks(work: Callable[[slice], T], count: int, size: int, job: Job) -> l
     Each call has its own pool, so a quick job never waits in line behind a long one.
     """
     blocks = slices(count, size)
+    _keep_freed_memory()
 
     def run(block: slice) -> T:
         job.check()

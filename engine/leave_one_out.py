@@ -52,8 +52,8 @@ class LeaveOneOut:
             def fetch(chosen: Ints, width: int) -> tuple[Candidates, Floats]:
                 return self._fetch(piles[part][chosen], chosen, width, job.inner())
 
-            count, width = part.stop - part.start, depth + 4 + depth // 4
-            for candidates in widen(fetch, count, depth, width, points, job):
+            everyone, width = np.arange(part.stop - part.start), depth + 4 + depth // 4
+            for candidates in widen(fetch, everyone, depth, width, points, job):
                 self.ranking.write(candidates, found[part])
 
         map_blocks(search_block, len(piles), 512, job)

@@ -22,7 +22,10 @@ def distances(query, codes, rows, row_codes, metric, p=3.0):
         halves = (((rows / there - query / length) ** 2).sum(axis=1) + apart.sum(axis=1) / 2) / 2
         return np.where(lengths > 0, np.where(halves > 1e-26, halves, 0), 1)
     order = {"euclidean": 2, "manhattan": 1, "chebyshev": np.inf, "minkowski": p}[metric]
-    return np.linalg.norm(np.hstack([rows - query, mismatches]), order, axis=1)
+    steps = np.hstack([rows - query, mismatches])
+    # High powers of huge or tiny steps would leave the range of float64.
+    unit = 2.0 ** np.frexp(np.abs(steps).max(axis=1, keepdims=True))[1]
+    return np.linalg.norm(steps / unit, order, axis=1) * unit[:, 0]
 
 
 def weights(apart, k, kernel):

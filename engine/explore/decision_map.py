@@ -1,14 +1,14 @@
 """The model's answer at every pixel of the plot: the same search and vote as a click there."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import Array, Floats
-from engine.distance import Points
 from engine.explore.plane import Plane
 from engine.explore.probe import USUAL_K
+from engine.explore.section import Slice, is_flattened, searcher
 from engine.jobs import UNWATCHED, Job, map_blocks
 from engine.model import Model
 from engine.own_rule import OwnRule
@@ -43,25 +43,6 @@ class Grid:
         return replace(self, columns=columns, rows=rows)
 
 
-@dataclass(frozen=True)
-class Slice:
-    """The plane through a point. Features that it does not show keep that point's values."""
-
-    plane: Plane
-    # Equal for all points on one slice, so that moving within it redraws nothing.
-    anchor: tuple[float, ...]
-    point: Points = field(compare=False)
-
-    @classmethod
-    def through(cls, plane: Plane, point: Points) -> "Slice":
-        scaling = plane.recipe.scaling
-        origin = scaling.scale(plane.move(scaling.filled(point), np.zeros((1, 2))))
-        return cls(plane, (*origin.numbers[0].round(7).tolist(), *origin.codes[0].tolist()), point)
-
-    def points(self, grid: Grid, cells: slice) -> Points:
-        return self.plane.move(self.point, grid.centers(cells))
-
-
 @dataclass(frozen=True, eq=False)
 class DecisionMap:
     """One layer for a single k, or a layer for each k from 1."""
@@ -91,7 +72,8 @@ def refine_map(
     """
     if every_k is not None and rule.k <= USUAL_K:
         return every_k.layer(rule.k)
-    size = float(COARSENESS[0] * (1 + model.size * cut.point.width / 2e6) ** 0.3)
+    cells = model.size * cut.point.width * (not is_flattened(model, cut))
+    size = float(COARSENESS[0] * (1 + cells / 2e6) ** 0.3)
     drawn = draw_map(model, rule, cut, grid.coarser(size), job=job.part(0, 0))
     for wanted in COARSENESS[1:]:
         finer = max(wanted, size * (drawn.seconds / PATIENCE) ** 0.5)
@@ -116,6 +98,7 @@ def draw_every_k(
 def draw_map(
     model: Model, rule: Rule, cut: Slice, grid: Grid, every_k: bool = False, job: Job = UNWATCHED
 ) -> DecisionMap:
+    search = searcher(model, cut, job.part(0, 0))
     started, outcomes = time.perf_counter(), model.outcomes
     regress, cells = outcomes.values is not None, grid.rows * grid.columns
     layers = min(rule.k, model.size) if every_k else 1
@@ -125,15 +108,20 @@ def draw_map(
     shares = np.zeros((layers, cells), np.uint8)
 
     def draw(part: slice) -> None:
-        found = model.search(cut.points(grid, part), rule.depth, job.inner())
+        found = search(grid.centers(part), rule.depth, job.inner())
         if regress:
             answers[:, part] = (estimate_each_k if every_k else estimate)(found, outcomes, rule)
         else:
             votes = (vote_each_k if every_k else vote)(found, outcomes, rule)
             answers[:, part], shares[:, part] = votes.winner, _winning_share(votes) * 255
 
-    block = queries_per_block(rule, outcomes)
-    map_blocks(draw, cells, min(block, 8192, 2**19 // cut.point.width), job)
+    block = queries_per_block(rule if every_k else replace(rule, k=1), outcomes)
+    map_blocks(
+        draw,
+        cells,
+        min(block, 8192, 2**19 // (3 if is_flattened(model, cut) else cut.point.width)),
+        job,
+    )
     shape, seconds = (layers, grid.rows, grid.columns), time.perf_counter() - started
     return DecisionMap(cut.plane, grid, answers.reshape(shape), shares.reshape(shape), seconds)
 
@@ -141,7 +129,7 @@ def draw_map(
 def draw_own_rule(rule: OwnRule, cut: Slice, grid: Grid, job: Job = UNWATCHED) -> DecisionMap:
     def draw(at: Grid) -> DecisionMap:
         def predict(part: slice) -> Array:
-            return rule.predict(cut.plane.recipe, cut.points(at, part))
+            return rule.predict(cut.plane.recipe, cut.points(at.centers(part)))
 
         blocks = map_blocks(predict, at.rows * at.columns, 2**18 // cut.point.width, job)
         answers = np.concatenate(blocks).reshape(1, at.rows, at.columns)

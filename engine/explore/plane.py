@@ -27,6 +27,10 @@ class Axis:
     def value(self, position: float) -> float:
         return position * self.size + self.origin
 
+    def code(self, positions: Floats) -> Floats:
+        """On an axis of categories, the nearest one."""
+        return np.rint(positions).clip(0, max(0, len(self.levels or ()) - 1))
+
 
 class Plane(ABC):
     axes: tuple[Axis, Axis]
@@ -113,7 +117,7 @@ class FeaturePlane(Plane):
                 self.features.column(points, axis.feature)[:] = (
                     positions * axis.size + axis.origin
                     if axis.levels is None
-                    else np.rint(positions).clip(0, max(0, len(axis.levels) - 1))
+                    else axis.code(positions)
                 )
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.arrays import Array, Bools, spread_sample
-from engine.errors import MAX_MAGNITUDE
 from engine.jobs import Job, slices
 from engine.reading.cells import NOT_A_NUMBER, Gaps, decimal_evidence, is_date, to_number
 from engine.reading.parse import Piece, TextPiece
@@ -64,7 +63,6 @@ def join_pieces(
     pieces: list[Piece], gaps: Gaps, decimal: str, forced: bool, distinct: bool, job: Job
 ) -> Draft:
     """Unless it is `forced`, the file's decimal mark yields to a column's own evidence."""
-    pieces = [_as_text(p) if _out_of_range(p) else p for p in pieces]
     if not any(isinstance(piece, TextPiece) for piece in pieces):
         parsed = np.concatenate([piece for piece in pieces if not isinstance(piece, TextPiece)])
         blank = Cells(
@@ -89,19 +87,6 @@ def join_pieces(
     return Draft(cells, values, numbers, None if own_mark or forced else ambiguous)
 
 
-def _out_of_range(piece: Piece) -> bool:
-    if isinstance(piece, TextPiece) or piece.dtype.kind != "f":
-        return False
-    return bool((np.abs(piece) > MAX_MAGNITUDE).any())
-
-
-def _as_text(piece: Piece) -> TextPiece:
-    if isinstance(piece, TextPiece):
-        return piece
-    typed = Column("", "number", piece).typed
-    return TextPiece(typed.codes, typed.texts)
-
-
 def _join_text(pieces: list[Piece], gaps: Gaps, job: Job) -> Cells:
     known = {"": 0}
     codes = []
@@ -119,7 +104,8 @@ def _join_text(pieces: list[Piece], gaps: Gaps, job: Job) -> Cells:
 def _join_distinct(pieces: list[Piece], gaps: Gaps, job: Job) -> Cells:
     """Looking for repeats among a million IDs would take longer than parsing them."""
     texts, is_gap = [], []
-    for piece in map(_as_text, pieces):
+    for piece in pieces:
+        assert isinstance(piece, TextPiece)
         job.check()
         stripped = list(map(str.strip, piece.texts[piece.codes]))
         texts.append(np.array(stripped, object))

@@ -1,23 +1,25 @@
-"""Runs pandas' parser over the text, a chunk at a time."""
+"""Runs pandas' parser over the text, in portions that threads share."""
 
+import codecs
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.arrays import Array
-from engine.errors import MAX_COLUMNS, MAX_ROWS, Problem, check_limit
-from engine.jobs import Job
+from engine.errors import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, Problem, check_limit
+from engine.jobs import Job, map_blocks
 from engine.reading.cells import Gaps, to_number
 from engine.reading.layout import Layout, Record
 from engine.words import plain_number
 
-# Cells in a chunk: pandas holds the interpreter while it makes a chunk's strings.
-CHUNK_CELLS = 2**19
-CHUNK_ROWS = 2**16
+# Characters in a portion: pandas holds the interpreter while it makes a portion's strings.
+PORTION = 2**22
+# Each column costs the same to set up, however few rows a portion has.
+PORTION_PER_COLUMN = 2**14
 _PADDED = re.compile(r"0\d")
 
 
@@ -37,6 +39,11 @@ class TextPiece:
 
 
 Piece = TextPiece | Array
+
+
+@dataclass(frozen=True)
+class _OpenQuote:
+    row: int
 
 
 def plan_from(sample: list[Record], width: int, gaps: Gaps, decimal: str) -> Plan:
@@ -63,15 +70,10 @@ def parse(
     while True:
         try:
             return _parse_at_width(text, size, layout, plan, gaps, width, job)
-        except pd.errors.EmptyDataError:
-            return []
         except pd.errors.ParserError as error:
             if wider := re.search(r"Expected \d+ fields in line \d+, saw (\d+)", str(error)):
                 check_limit(int(wider[1]), MAX_COLUMNS, "columns")
                 width = max(int(wider[1]) + 1, 2 * width - layout.width)
-            elif quote := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-                line = int(quote[1]) + layout.skip + 1
-                raise Problem(f"A quotation mark near line {line:,} is never closed.") from None
             else:
                 raise Problem(f"It is not a table ({str(error).strip()}).") from error
 
@@ -80,55 +82,106 @@ def _parse_at_width(
     text: io.TextIOWrapper, size: int, layout: Layout, plan: Plan, gaps: Gaps, width: int, job: Job
 ) -> list[list[Piece]]:
     text.seek(0)
-    for _ in range(layout.skip):
-        text.readline()
-    types: Any = {column: object for column in range(width) if column not in plan.numeric}
-    markers: Any = {column: ["", *gaps.markers] for column in plan.numeric}
-    stream: Any = text
-    chunks = pd.read_csv(
-        stream,
-        sep={" ": r"\s+", "": "\x1f"}.get(layout.separator, layout.separator),
-        header=None,
-        names=range(width),
-        index_col=False,
-        dtype=types,
-        decimal=plan.decimal,
-        quotechar=layout.quote,
-        comment=layout.comment,
-        escapechar="\\" if layout.comment else None,
-        skipinitialspace=True,
-        keep_default_na=False,
-        na_values=markers,
-        low_memory=False,
-        chunksize=int(np.clip(CHUNK_CELLS // width, 2048, CHUNK_ROWS)),
-        engine="c",
-    )
-    pieces: list[list[Piece]] = [[] for _ in range(width)]
+    text.reconfigure(newline="")
+    above = "".join(text.readline() for _ in range(layout.skip))
+    if is_utf8 := text.encoding == "utf-8-sig":
+        marked = text.buffer.seek(0) == 0 and text.buffer.read(3) == codecs.BOM_UTF8
+        text.buffer.seek(3 * marked + len(above.encode()))
+    portion_size = max(PORTION, PORTION_PER_COLUMN * width)
+    stream: Any = text.buffer
+    parsed: list[list[Piece]] = []
+    waiting: list[bytes] = []
     rows = 0
-    for chunk in chunks:
-        rows += len(chunk)
-        check_limit(rows, MAX_ROWS, "rows")
-        for column, (_, values) in enumerate(chunk.items()):
-            job.check()
-            pieces[column].append(_piece(values, column in plan.distinct))
-        job.report(stream.buffer.tell() / size)
-    return pieces if rows else []
+
+    def parse_portion(one: slice) -> list[Piece] | _OpenQuote | pd.errors.ParserError:
+        return _parse_portion(waiting[one.start], layout, plan, gaps, width, job)
+
+    def read_portion(length: int) -> bytes:
+        """As UTF-8 with plain line ends, which most files are already."""
+        portion: bytes = (
+            stream.read(length) + stream.readline()
+            if is_utf8
+            else (text.read(length) + text.readline()).encode()
+        )
+        return (
+            portion.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in portion else portion
+        )
+
+    while True:
+        while len(waiting) < 4 * job.threads and (portion := read_portion(portion_size)):
+            waiting.append(portion)
+        if not waiting:
+            return [list(column) for column in zip(*parsed, strict=True)] if rows else []
+        for result in map_blocks(parse_portion, len(waiting), 1, replace(job, on_progress=None)):
+            if isinstance(result, _OpenQuote):
+                # The cut fell inside a quoted cell, so what follows it was misread too.
+                rest = b"".join(waiting[1:]) + read_portion(len(waiting[0]))
+                if not rest:
+                    line = layout.skip + rows + result.row
+                    raise Problem(f"A quotation mark near line {line:,} is never closed.")
+                waiting[:] = [waiting[0] + rest]
+                break
+            if isinstance(result, pd.errors.ParserError):
+                raise result
+            waiting.pop(0)
+            parsed.append(result)
+            rows += len(result[0].codes if isinstance(result[0], TextPiece) else result[0])
+            check_limit(rows, MAX_ROWS, "rows")
+        job.report(stream.tell() / size)
+
+
+def _parse_portion(
+    portion: bytes, layout: Layout, plan: Plan, gaps: Gaps, width: int, job: Job
+) -> list[Piece] | _OpenQuote | pd.errors.ParserError:
+    """An error is returned, since it means nothing if an earlier portion ended in a quote."""
+    separator = layout.separator or "\x1f"
+    # pandas would cut an overlong first row short, so a row of the full width goes first.
+    lead = separator.join("0" if at in plan.numeric else layout.quote * 2 for at in range(width))
+    texts = (column for column in range(width) if column not in plan.numeric)
+    types: Any = {column: object if column in plan.distinct else "category" for column in texts}
+    markers: Any = {column: ["", *gaps.markers] for column in plan.numeric}
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(f"{lead}\n".encode() + portion),
+            sep=r"\s+" if separator == " " else separator,
+            header=None,
+            names=range(width),
+            index_col=False,
+            dtype=types,
+            decimal=plan.decimal,
+            quotechar=layout.quote,
+            comment=layout.comment,
+            escapechar="\\" if layout.comment else None,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=markers,
+            low_memory=False,
+            engine="c",
+        )
+    except pd.errors.ParserError as error:
+        quote = re.search(r"EOF inside string starting at row (\d+)", str(error))
+        return _OpenQuote(int(quote[1])) if quote else error
+    job.check()
+    return [_piece(values, at in plan.distinct) for at, (_, values) in enumerate(frame.items())]
 
 
 def _piece(values: "pd.Series[Any]", distinct: bool) -> Piece:
-    if values.dtype.kind in "if":
-        numbers = values.to_numpy()
-        small = (
-            numbers.dtype.kind == "i" and len(numbers) and 0 <= numbers.min() <= numbers.max() < 256
-        )
-        return numbers.astype(np.uint8) if small else numbers
-    if distinct:
-        return TextPiece(
-            np.arange(len(values), dtype=np.int32), values.to_numpy(object, na_value="")
-        )
-    codes, uniques = pd.factorize(values.to_numpy())
-    texts = [str(unique) for unique in uniques.tolist()]
+    """Less the leading row."""
+    if isinstance(values.array, pd.Categorical):
+        codes, uniques = values.array.codes[1:], values.array.categories.to_numpy()
+    elif distinct:
+        texts = values.to_numpy(object, na_value="")[1:]
+        return TextPiece(np.arange(len(texts), dtype=np.int32), texts)
+    else:
+        numbers = values.to_numpy()[1:]
+        if numbers.dtype.kind == "i":
+            small = 0 <= numbers.min(initial=0) <= numbers.max(initial=0) < 256
+            return numbers.astype(np.uint8) if small else numbers
+        if numbers.dtype.kind == "f" and not (np.abs(numbers) > MAX_MAGNITUDE).any():
+            return numbers
+        codes, uniques = pd.factorize(numbers)
+    names = [str(unique) for unique in uniques.tolist()]
     if (codes < 0).any():
-        codes = np.where(codes < 0, len(texts), codes.astype(np.int32))
-        texts.append("")
-    return TextPiece(codes.astype(np.int32), np.array(texts, object))
+        codes = np.where(codes < 0, len(names), codes.astype(np.int32))
+        names.append("")
+    return TextPiece(codes.astype(np.int32), np.array(names, object))

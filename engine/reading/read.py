@@ -4,12 +4,13 @@ import io
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.errors import MAX_COLUMNS, MAX_ROWS, Problem, check_limit
-from engine.jobs import UNWATCHED, Job, slices
+from engine.jobs import UNWATCHED, Job
 from engine.reading import source
 from engine.reading.arff import arff_layout, is_arff
 from engine.reading.cells import Gaps, decimal_evidence
@@ -40,17 +41,20 @@ def read_file(
     `expected` are column names to look for. A `preview` reads only the first rows.
     """
     try:
-        data, notes = source.unpack(source.read_bytes(path, job), job)
-        sheets: tuple[str, ...] = ()
-        if source.is_workbook(data):
-            from engine.reading.workbook import sheet_text
+        with source.opened(path, job) as file:
+            data, notes = source.unpack(file, job)
+            sheets: tuple[str, ...] = ()
+            if source.is_workbook(data):
+                from engine.reading.workbook import sheet_text
 
-            data, sheet, sheets = sheet_text(data, options.sheet, job.part(0, 0.5))
-            if len(sheets) > 1 and options.sheet is None:
-                notes.append(Note(f"Read the sheet {quoted(sheet)}, the fullest of {len(sheets)}."))
-            options = replace(options, separator="\t", encoding="utf-8", sheet=sheet)
-            job = job.part(0.5, 1)
-        table = _read(data, options, expected, preview, job, exact_points=bool(sheets))
+                book = source.rewound(data).read()
+                cells, sheet, sheets = sheet_text(book, options.sheet, job.part(0, 0.5))
+                if len(sheets) > 1 and options.sheet is None:
+                    text = f"Read the sheet {quoted(sheet)}, the fullest of {len(sheets)}."
+                    notes.append(Note(text))
+                options = replace(options, separator="\t", encoding="utf-8", sheet=sheet)
+                data, job = io.BytesIO(cells), job.part(0.5, 1)
+            table = _read(data, options, expected, preview, job, exact_points=bool(sheets))
     except source.DAMAGE as error:
         raise Problem(f"Cannot open {path.name}. The archive is damaged ({error}).") from error
     except Problem as problem:
@@ -60,7 +64,7 @@ def read_file(
 
 def read_pasted(text: str, options: ReadOptions = GUESS, job: Job = UNWATCHED) -> Table:
     try:
-        data = text.encode(errors="replace")
+        data = io.BytesIO(text.encode(errors="replace"))
         table = _read(data, replace(options, encoding="utf-8"), (), False, job)
     except Problem as problem:
         raise Problem(f"Cannot use the pasted text. {problem}") from problem
@@ -68,14 +72,15 @@ def read_pasted(text: str, options: ReadOptions = GUESS, job: Job = UNWATCHED) -
 
 
 def _read(
-    data: bytes,
+    data: BinaryIO,
     options: ReadOptions,
     expected: Sequence[str],
     preview: bool,
     job: Job,
     exact_points: bool = False,
 ) -> Table:
-    if not data or data.isspace():
+    size = source.size_of(data)
+    if not size:
         raise Problem("It is empty.")
     text, encoding = source.open_text(data, options.encoding)
     try:
@@ -85,17 +90,18 @@ def _read(
         sample = split_lines(lines[layout.skip :], layout.separator, layout.quote)
         if preview:
             end = layout.skip + (sample[:100][-1].end if sample else 0)
-            data = "".join(lines[:end]).encode()
-            text = source.open_text(data, "utf-8")[0]
-        _refuse_too_many_rows(data, sample, job)
+            first = io.BytesIO("".join(lines[:end]).encode())
+            size, text = source.size_of(first), source.open_text(first, "utf-8")[0]
+        elif size / sum(map(len, lines)) * len(lines) > MAX_ROWS / 2:
+            _refuse_too_many_rows(source.rewound(data), job)
         shown_mark = "." if exact_points else _decimal_mark(sample, layout)
         decimal = options.decimal or shown_mark or ("," if layout.separator == ";" else ".")
         if not (options.decimal or shown_mark or any("," in c for r in sample for c in r.cells)):
             decimal = "."
         gaps = Gaps(options.gap_markers)
-        as_text = len(data) <= SMALL_FILE or decimal == layout.separator
+        as_text = size <= SMALL_FILE or decimal == layout.separator
         plan = Plan() if as_text else plan_from(sample, layout.width, gaps, decimal)
-        pieces = parse(text, len(data), layout, plan, gaps, job.part(0, 0.85))
+        pieces = parse(text, size, layout, plan, gaps, job.part(0, 0.85))
     except UnicodeError:
         raise Problem(f"Part of it is not {encoding.upper()} text, as the rest is.") from None
 
@@ -145,13 +151,14 @@ def _first_lines(text: io.TextIOWrapper) -> list[str]:
     return lines
 
 
-def _refuse_too_many_rows(data: bytes, sample: list[Record], job: Job) -> None:
+def _refuse_too_many_rows(data: BinaryIO, job: Job) -> None:
     """Counting line ends is far quicker than parsing, where each line is plainly one row."""
-    if len(data) > 2 * MAX_ROWS and sample and sample[-1].end == len(sample) and b'"' not in data:
-        lines = 0
-        for part in slices(len(data), 2**22):
-            job.check()
-            lines += int(np.count_nonzero(np.frombuffer(data, np.uint8)[part] == 10))
+    lines = 0
+    while (piece := data.read(source.PIECE)) and b'"' not in piece:
+        job.check()
+        ends = np.frombuffer(piece, np.uint8) == ord("\n")
+        # A line of one or two bytes may be blank.
+        lines += int(np.count_nonzero(ends[2:] & ~ends[1:-1] & ~ends[:-2]))
         check_limit(lines - SAMPLE_LINES, MAX_ROWS, "rows")
 
 

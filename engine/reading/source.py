@@ -5,8 +5,10 @@ import gzip
 import io
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, BinaryIO
 
 import charset_normalizer
 
@@ -17,41 +19,57 @@ from engine.words import listed, quoted
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 PIECE = 2**20
+ZIP = b"PK\x03\x04"
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, gzip.BadGzipFile, NotImplementedError)
 
 
-def read_bytes(path: Path, job: Job) -> bytes:
+@contextmanager
+def opened(path: Path, job: Job) -> Iterator[BinaryIO]:
+    """A stream that can be read more than once, even from a pipe."""
     try:
         if path.is_dir():
             raise Problem("It is a folder. Choose a file inside it.")
         check_size(path.stat().st_size)
         with path.open("rb") as file:
-            return file.read() if path.is_file() else _read_within_limit(file, job)
+            yield file if path.is_file() else _read_within_limit(file, job)
     except FileNotFoundError:
         raise Problem("There is no such file.") from None
+    except gzip.BadGzipFile:
+        raise
     except OSError as error:
         raise Problem(f"{error.strerror or error}.") from error
 
 
-def is_workbook(data: bytes) -> bool:
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return True
-    if not data.startswith(b"PK\x03\x04"):
-        return False
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+def size_of(data: BinaryIO) -> int:
+    return data.seek(0, io.SEEK_END)
+
+
+def rewound(data: BinaryIO) -> BinaryIO:
+    data.seek(0)
+    return data
+
+
+def _starts_with(data: BinaryIO, signature: bytes) -> bool:
+    return rewound(data).read(len(signature)) == signature
+
+
+def is_workbook(data: BinaryIO) -> bool:
+    if not _starts_with(data, ZIP):
+        return _starts_with(data, b"\xd0\xcf\x11\xe0")
+    with zipfile.ZipFile(data) as archive:
         return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
 
 
-def unpack(data: bytes, job: Job) -> tuple[bytes, list[Note]]:
+def unpack(data: BinaryIO, job: Job) -> tuple[BinaryIO, list[Note]]:
     """The contents of a .gz or .zip; anything else as it is."""
-    if data.startswith(b"\x1f\x8b"):
+    if _starts_with(data, b"\x1f\x8b"):
         # Nothing in a gzip file tells its size reliably, so count first and keep nothing.
-        if len(data) * 1032 > MAX_BYTES:
-            _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), job, keep=False)
-        return _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), job), []
-    if not data.startswith(b"PK\x03\x04") or is_workbook(data):
+        if size_of(data) * 1032 > MAX_BYTES:
+            _read_within_limit(gzip.GzipFile(fileobj=rewound(data)), job, keep=False)
+        return _read_within_limit(gzip.GzipFile(fileobj=rewound(data)), job), []
+    if not _starts_with(data, ZIP) or is_workbook(data):
         return data, []
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+    with zipfile.ZipFile(data) as archive:
         files = [member for member in archive.infolist() if _is_content(member)]
         if not files:
             raise Problem("The archive holds no files.")
@@ -65,7 +83,7 @@ def unpack(data: bytes, job: Job) -> tuple[bytes, list[Note]]:
         return _read_within_limit(archive.open(chosen), job), [note] if others else []
 
 
-def open_text(data: bytes, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
+def open_text(data: BinaryIO, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
     """A stream of the text, with any line ends read as \\n, and the name of its encoding."""
     if encoding is None:
         match = charset_normalizer.from_bytes(
@@ -79,22 +97,21 @@ def open_text(data: bytes, encoding: str | None) -> tuple[io.TextIOWrapper, str]
     try:
         encoding = codecs.lookup(encoding).name
         codec = "utf-8-sig" if encoding == "utf-8" else encoding
-        return io.TextIOWrapper(io.BytesIO(data), codec), encoding
+        return io.TextIOWrapper(rewound(data), codec), encoding
     except LookupError:
         raise Problem(f"There is no encoding called {quoted(encoding)}.") from None
 
 
-def _telling_piece(data: bytes) -> bytes:
+def _telling_piece(data: BinaryIO) -> bytes:
     """The first megabyte that is not plain ASCII. Decoding it all would stall the window."""
-    start = 0
-    while start < len(data):
-        end = start + PIECE
-        while not data[end : end + 2].isascii():
-            end += 2
-        if not data[start:end].isascii():
-            return data[start:end]
-        start = end
-    return data[:PIECE]
+    first = piece = rewound(data).read(PIECE)
+    while piece and piece.isascii():
+        piece = data.read(PIECE)
+    # On to plain ASCII again, so that no character is cut in two.
+    whole = bytearray(piece)
+    while not (more := data.read(2)).isascii():
+        whole += more
+    return bytes(whole) or first
 
 
 def _is_content(member: zipfile.ZipInfo) -> bool:
@@ -102,7 +119,7 @@ def _is_content(member: zipfile.ZipInfo) -> bool:
     return not member.is_dir() and not any(part.startswith((".", "__MACOSX")) for part in parts)
 
 
-def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, job: Job, keep: bool = True) -> bytes:
+def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, job: Job, keep: bool = True) -> BinaryIO:
     kept, size = io.BytesIO(), 0
     while piece := stream.read(PIECE):
         job.check()
@@ -110,4 +127,4 @@ def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, job: Job, keep: bool =
         check_size(size)
         if keep:
             kept.write(piece)
-    return kept.getvalue()
+    return kept

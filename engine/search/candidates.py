@@ -36,7 +36,7 @@ class Method(Protocol):
 
 def widen(
     fetch: Callable[[Ints, int], tuple[Candidates, Floats]],
-    count: int,
+    pending: Ints,
     depth: int,
     width: int,
     points: int,
@@ -46,7 +46,6 @@ def widen(
 
     `fetch(queries, width)` gives candidates and, for each query, a floor under all other distances.
     """
-    pending = np.arange(count)
     while len(pending):
         width = min(width, points)
         unsure = []

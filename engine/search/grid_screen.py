@@ -2,7 +2,8 @@
 
 Each coordinate is moved to a grid of equal steps, on which numpy subtracts 16 or 32 values at a
 time. Clipping to the grid only brings points closer. Rounding moves each by at most half a step,
-so a difference grows by at most one step a feature; one more step covers float64's own rounding.
+so a difference grows by at most one step a feature. Float64's own rounding adds far less than a
+thousandth of a step to that.
 """
 
 from dataclasses import dataclass
@@ -17,20 +18,22 @@ from engine.search.embedding import Embedding
 
 
 class GridScreen:
-    loose = False
+    most_slabs = 12  # it is quickest on long rows
 
     def __init__(self, points: Points, embed: Embedding, summed: bool, job: Job) -> None:
         self.embed, self.summed = embed, summed
-        self.dtype = np.dtype[Any](np.int16)
+        self.loose = not summed  # bytes leave many bounds equal
+        self.order = 1.0 if summed else np.inf
+        self.dtype = np.dtype[Any](np.int16 if summed else np.int8)
         sample = embed(points.take(spread_sample(len(points), 1024))).astype(np.float64)
         self.low, high = sample.min(axis=0), sample.max(axis=0)
         widest = float((high - self.low).max()) or 1.0
         # Sums are held below the type's top by capping them after every `run` features.
-        self.top = int(np.clip(2**16 // embed.width, 64, 2048)) if summed else 2**14
-        self.run = 2**13 // self.top if summed else embed.width
+        self.top = int(np.clip(2**16 // embed.width, 64, 2048)) if summed else 126
+        self.run = 2**13 // self.top
         self.cap = 2**15 - 2 - 2**13
         self.step = max(widest / self.top, 2.0**-1000)
-        self.columns = np.empty((embed.width, len(points)), np.int16)
+        self.columns = np.empty((embed.width, len(points)), self.dtype)
 
         def store(part: slice) -> None:
             self.columns[:, part] = self._on_grid(points[part]).T
@@ -40,7 +43,7 @@ class GridScreen:
     def _on_grid(self, points: Points) -> Array:
         with np.errstate(over="ignore"):
             steps = (self.embed(points) - self.low) / self.step
-        rounded: Array = np.rint(np.clip(steps, 0, self.top)).astype(np.int16)
+        rounded: Array = np.rint(np.clip(steps, 0, self.top)).astype(self.dtype)
         return rounded
 
     def bounds(self, queries: Points) -> "GridBounds":
@@ -55,17 +58,21 @@ class GridBounds:
     def fill(self, rows: slice, out: Array) -> None:
         screen = self.screen
         combine = np.add if screen.summed else np.maximum
-        total, steps = np.zeros(out.shape, np.int16), np.empty(out.shape, np.int16)
-        for feature, column in enumerate(screen.columns[:, rows]):
-            np.subtract(column, self.queries[feature], out=steps)
-            combine(total, np.abs(steps, out=steps), out=total)
-            if (feature + 1) % screen.run == 0:
-                np.minimum(total, screen.cap, out=total)
+        total, steps = np.zeros(out.shape, screen.dtype), np.empty(out.shape, screen.dtype)
+        with np.errstate():
+            # With its usual buffer, numpy copies short rows before it subtracts them.
+            np.setbufsize(128)
+            for feature, column in enumerate(screen.columns[:, rows]):
+                np.subtract(column, self.queries[feature], out=steps)
+                combine(total, np.abs(steps, out=steps), out=total)
+                if screen.summed and (feature + 1) % screen.run == 0:
+                    np.clip(total, 0, screen.cap, out=total)
         out[:] = total
 
     def limit(self, lengths: Floats) -> Array:
-        slack = (len(self.queries) if self.screen.summed else 1) + 1
+        screen = self.screen
+        slack = (len(self.queries) if screen.summed else 1) + 0.001
         with np.errstate(over="ignore"):
-            steps = np.minimum(lengths / self.screen.step + slack, 2**15 - 2)
-        whole: Array = steps.astype(np.int16)
+            steps = np.minimum(lengths / screen.step + slack, np.iinfo(screen.dtype).max - 1)
+        whole: Array = steps.astype(screen.dtype)
         return whole

@@ -1,6 +1,7 @@
 """The one way in: an index that picks its method from the data and the number of queries."""
 
 import threading
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from engine.neighbors import Neighbors, Outcomes
 from engine.search.candidates import Method, Plain
 from engine.search.embedding import Embedding
 from engine.search.grid_screen import GridScreen
+from engine.search.locality import curve_order
 from engine.search.piles import often_repeated, pile_up
 from engine.search.product_screen import ProductScreen
 from engine.search.ranking import Ranking
@@ -63,18 +65,22 @@ class Index:
         depth = min(depth, len(self._points))
         chosen = self._method(method or self._cheapest(len(queries), depth), job)
 
+        in_order = isinstance(chosen, Tree) and len(queries) > FEW_ROWS and not self._embed.axes
+        order = curve_order(queries.numbers) if in_order else None
+
         def search_block(part: slice) -> None:
-            prepared, into = self.metric.prepare(_compacted(queries[part])), found[part]
+            places = np.arange(part.start, part.stop) if order is None else order[part]
+            prepared = self.metric.prepare(_compacted(queries.take(places)))
             for candidates in chosen.candidates(prepared, depth, job):
-                self._ranking.write(candidates, into)
+                self._ranking.write(candidates._replace(queries=places[candidates.queries]), found)
 
         map_blocks(search_block, len(queries), block or chosen.block_size(depth), job)
         return found
 
     def methods(self) -> list[str]:
         """The methods that are valid for this metric."""
-        screens = {2: ["product", "precise", "projection"], 1: ["grid"], np.inf: ["grid"]}
-        return ["plain", "tree", *screens.get(self.metric.order, [])]
+        by_grid = not 1.4 < self.metric.order <= 6
+        return ["plain", "tree", *(["grid"] if by_grid else ["product", "precise", "projection"])]
 
     def _cheapest(self, queries: int, depth: int) -> str:
         """Compares rough costs in nanoseconds: (to build, for each query)."""
@@ -87,7 +93,7 @@ class Index:
             "plain": (0.0, rows * measure),
             "tree": (2e7 + rows * 200, 80 * depth + leaves * (3 + width)),
             "product": (4e5 + rows * width * 4, sift + rows * (0.25 + 0.022 * width)),
-            "grid": (4e5 + rows * width * 6, sift + rows * (0.2 + 0.1 * width)),
+            "grid": (4e5 + rows * width * 6, sift + rows * (0.2 + 0.06 * width)),
         }
         if width >= 64 and rows >= 2048:
             costs["projection"] = (5e7 + rows * width * 6, 4 * sift + rows * 0.005 * width)
@@ -113,11 +119,11 @@ class Index:
             return Tree(points, metric, embed)
         screen: Screen
         if name == "grid":
-            screen = GridScreen(points, embed, metric.order == 1, job)
+            screen = GridScreen(points, embed, metric.order < 2, job)
         else:
             dtype = np.float64 if name == "precise" else np.float32
             screen = ProductScreen(points, embed, dtype, name == "projection", job)
-        return Screening(points, metric, screen, lambda job: self._method(FALLBACKS[name], job))
+        return Screening(points, metric, screen, partial(self._method, FALLBACKS[name]), job)
 
 
 def _compacted(points: Points) -> Points:

@@ -30,13 +30,17 @@ from engine.jobs import Job, hold_blas_to_one_thread, map_blocks
 from engine.search.embedding import Embedding
 
 MOST_AXES = 224
-# Axes are added until what they miss is this share of a typical squared step to a neighbor.
-MISSED_SHARE = 0.4
+# The cost of a query, in units of what one axis costs, is the axes plus the rows left to measure.
+# Those grow with the share of a typical squared step to a neighbor that the axes miss.
+MEASURING_COST, MEASURING_GROWTH = 12.0, 4.0
+MOST_MISSED = 0.6
 # In units of the typical squared length. Beyond it a float32 product could overflow.
 FARTHEST = 1e30
 
 
 class ProductScreen:
+    order, most_slabs = 2.0, 32
+
     def __init__(
         self, points: Points, embed: Embedding, dtype: type, project: bool, job: Job
     ) -> None:
@@ -136,8 +140,10 @@ def principal_axes(sample: Floats) -> Floats | None:
     parts = (rows @ basis.astype(np.float32)).astype(np.float64)
     energies, turns = np.linalg.eigh(parts.T @ parts)
     missed = 2 * (squares.sum() - np.cumsum(energies[::-1])) / len(rows)
-    if missed[-1] > 1.5 * MISSED_SHARE * neighbor_step:
+    shares = np.clip(missed / max(neighbor_step, 1e-4 * missed[0], 1e-30), 0, 10)
+    if shares[-1] > MOST_MISSED:
         return None
-    count = max(14, np.count_nonzero(missed > MISSED_SHARE * neighbor_step) + 1)
+    costs = np.arange(len(shares)) + MEASURING_COST * np.exp(MEASURING_GROWTH * shares)
+    count = max(14, int(costs.argmin()) + 1)
     axes: Floats = basis @ turns[:, ::-1][:, :count]
     return axes

@@ -14,10 +14,11 @@ import numpy as np
 from engine.arrays import Array, Floats, Ints
 from engine.distance import CHUNK, Metric, Points
 from engine.jobs import Job, slices
+from engine.search.byte_ruler import ByteRuler
 from engine.search.candidates import BUDGET, REACH, Candidates, Method, in_rows
+from engine.search.embedding import Embedding
 
 PAGE = 2**16
-MOST_SLABS = 32
 SLAB_BYTES = 2**20
 
 
@@ -32,6 +33,9 @@ class Bounds(Protocol):
 
 
 class Screen(Protocol):
+    order: float  # of the norm that it bounds
+    embed: Embedding
+    most_slabs: int
     dtype: np.dtype[Any]
     loose: bool  # whether the order of its bounds says little about the order of distances
 
@@ -44,9 +48,17 @@ class Defeated(Exception):
 
 class Screening:
     def __init__(
-        self, points: Points, metric: Metric, screen: Screen, fallback: Callable[[Job], Method]
+        self,
+        points: Points,
+        metric: Metric,
+        screen: Screen,
+        fallback: Callable[[Job], Method],
+        job: Job,
     ) -> None:
         self.points, self.metric, self.screen, self.fallback = points, metric, screen, fallback
+        # A lower norm is at most this much longer. A higher one is never longer.
+        self.stretch = REACH * screen.embed.width ** max(0.0, 1 / screen.order - 1 / metric.order)
+        self.ruler = ByteRuler(points, job) if ByteRuler.fits(points, metric) else None
         pages = -(-len(points) // PAGE)
         self.pages = slices(len(points), -(-len(points) // pages))
         kind = screen.dtype
@@ -59,7 +71,7 @@ class Screening:
     def _layout(self, depth: int) -> tuple[int, int]:
         """Slabs in a page, and groups. More slabs mean less to sort, but more to look through."""
         rows = self.pages[0].stop
-        slabs = int(np.clip(np.sqrt(rows / self._seeds(depth) / 4), 1, MOST_SLABS))
+        slabs = int(np.clip(np.sqrt(rows / self._seeds(depth) / 4), 1, self.screen.most_slabs))
         return slabs, -(-rows // slabs)
 
     def block_size(self, depth: int) -> int:
@@ -86,17 +98,19 @@ class Screening:
             least = self._fill(bounds, page, table, job)
             # The most promising rows give a radius that the neighbors cannot lie beyond.
             count = min(self._seeds(depth), groups)
-            best = np.argpartition(least, count - 1, axis=1)[:, :count]
+            # numpy's quickest selection needs four bytes a value.
+            keys = least if least.itemsize >= 4 else least.astype(np.int32)
+            best = np.argpartition(keys, count - 1, axis=1)[:, :count]
             owners = np.arange(len(queries)).repeat(count)
             chosen = owners * groups + best.ravel()
             slab = cells.take(chosen, axis=1).argmin(axis=0)
             rows = (page.start + slab * groups + best.ravel()).reshape(best.shape)
-            distances = self.metric.to_rows(queries, self.points, rows)
+            distances = self._measure(queries, owners, rows.ravel(), job).reshape(rows.shape)
             nearest = np.partition(np.hstack([nearest, distances]), depth - 1)[:, :depth]
             cells[slab, chosen] = self.never
             found.append((owners, rows.ravel(), distances.ravel()))
             radius = nearest[:, -1] * REACH
-            limit = bounds.limit(self.metric.length(radius))
+            limit = bounds.limit(self.metric.length(radius) * self.stretch)
             chosen = np.flatnonzero(least <= limit[:, None])
             if slabs > 4 and len(chosen) > least.size * 0.75 and len(queries) > 4:
                 raise Defeated
@@ -127,6 +141,9 @@ class Screening:
         return least
 
     def _measure(self, queries: Points, owners: Ints, rows: Ints, job: Job) -> Floats:
+        if self.ruler and queries.numbers.dtype == np.uint8:
+            job.check()
+            return self.ruler.measure(queries, owners, rows)
         distances = np.empty(len(rows))
         for part in slices(len(rows), 2 * CHUNK // self.points.width):
             job.check()

@@ -17,7 +17,6 @@ from engine.explore.cloud import MOST_MARKERS, Cloud, Markers, Raster, gather_cl
 from engine.explore.decision_map import (
     DecisionMap,
     Grid,
-    Slice,
     draw_every_k,
     draw_own_rule,
     refine_map,
@@ -25,6 +24,7 @@ from engine.explore.decision_map import (
 from engine.explore.probe import USUAL_K, Explanation, explain_point, raw_point, reach_for
 from engine.explore.profiles import Profiles, trace_profiles
 from engine.explore.scene import Scene, lay_out
+from engine.explore.section import Slice
 from engine.folds import OBJECTIVES
 from engine.jobs import Job
 from engine.model import Model, Recipe

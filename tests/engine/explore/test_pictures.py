@@ -7,10 +7,11 @@ from engine.commands import load, model_of
 from engine.distance import ORDERS
 from engine.document import TestPoint
 from engine.explore.cloud import gather_cloud, look_at
-from engine.explore.decision_map import Grid, Slice, draw_every_k, draw_map, refine_map
+from engine.explore.decision_map import Grid, draw_every_k, draw_map, refine_map
 from engine.explore.outline import outline
 from engine.explore.probe import explain_point, raw_point
 from engine.explore.scene import best_axes, lay_out
+from engine.explore.section import Slice
 from engine.votes import KERNELS, Rule
 
 POINT = TestPoint({"body_mass_g": 3900.0, "island": "Dream"})

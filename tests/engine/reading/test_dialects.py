@@ -29,7 +29,8 @@ def both_routes(request, monkeypatch):
     """Large files take a quicker route, which has to agree with the careful one."""
     if request.param == "in chunks":
         monkeypatch.setattr(read, "SMALL_FILE", 0)
-        monkeypatch.setattr(parse, "CHUNK_ROWS", 2)
+        monkeypatch.setattr(parse, "PORTION", 24)
+        monkeypatch.setattr(parse, "PORTION_PER_COLUMN", 0)
 
 
 def values(column):

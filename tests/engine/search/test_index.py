@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from engine.distance import ORDERS, Metric, Points
 from engine.jobs import Cancelled, Job
 from engine.neighbors import Outcomes
-from engine.search import Index, screening
+from engine.search import Index, screening, tree
+from engine.search.byte_ruler import ByteRuler
 from engine.search.embedding import Embedding
 from engine.search.product_screen import ProductScreen
 from tests import naive
@@ -37,10 +38,10 @@ SHAPES = {
 }
 
 
-def assert_exact(found, queries, points, labels, metric):
+def assert_exact(found, queries, points, labels, metric, p=3):
     for i in range(len(queries)):
         apart = naive.distances(
-            queries.numbers[i], queries.codes[i], points.numbers, points.codes, metric
+            queries.numbers[i], queries.codes[i], points.numbers, points.codes, metric, p
         )
         close = {"rtol": 3e-9, "atol": 1e-14 if metric == "cosine" else 0}
         np.testing.assert_allclose(found.distances[i], np.sort(apart)[: found.depth], **close)
@@ -64,15 +65,18 @@ def assert_exact(found, queries, points, labels, metric):
     width=st.sampled_from([1, 2, 5, 48]),
     categories=st.sampled_from([0, 0, 2]),
     depth=st.sampled_from([1, 5, 40, 700]),
+    p=st.sampled_from([1.2, 1.7, 3, 9]),
 )
-def test_every_method_equals_the_naive_search(shape, seed, metric, rows, width, categories, depth):
+def test_every_method_equals_the_naive_search(
+    shape, seed, metric, rows, width, categories, depth, p
+):
     random = np.random.default_rng(seed)
     codes = random.integers(0, [2, 40][:categories] or 1, (rows + 6, categories)).astype(np.int32)
     everyone = Points(SHAPES[shape](random, rows + 6, width), codes)
     points, queries, labels = everyone[:rows], everyone[rows - 1 :], random.integers(0, 3, rows)
-    index = Index(points, Metric.named(metric, 3), Outcomes(labels, 3))
+    index = Index(points, Metric.named(metric, p), Outcomes(labels, 3))
     first, *others = (index.search(queries, depth, method=method) for method in index.methods())
-    assert_exact(first, queries, points, labels, metric)
+    assert_exact(first, queries, points, labels, metric, p)
     for found in others:
         np.testing.assert_allclose(found.distances, first.distances, rtol=1e-11)
         assert (found.rows == first.rows).all()
@@ -89,6 +93,28 @@ def test_several_pages_and_fallbacks_stay_exact(shape, metric, monkeypatch):
     index = Index(points, Metric.named(metric), Outcomes(labels, 3))
     for method in set(index.methods()) - {"plain", "tree"}:
         assert_exact(index.search(queries, 3, method=method), queries, points, labels, metric)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_dense_queries_that_share_a_search_stay_exact(shape, metric, width, monkeypatch):
+    monkeypatch.setattr(tree, "MANY_ROWS", 0)
+    monkeypatch.setattr(tree.Tree, "_can_share", lambda self, vectors, depth: len(self.points) > 20)
+    random = np.random.default_rng(width)
+    points, queries = (Points.of(SHAPES[shape](random, n, width)) for n in (60, 3003))
+    index = Index(points, Metric.named(metric), Outcomes(random.integers(0, 3, 60), 3))
+    plain, shared = (index.search(queries, 4, method=method) for method in ("plain", "tree"))
+    np.testing.assert_allclose(shared.distances, plain.distances, rtol=1e-12)
+    assert (shared.rows == plain.rows).all()
+    assert (shared.unlisted_votes == plain.unlisted_votes).all()
+
+
+def test_the_widest_rows_of_extreme_bytes_are_measured_exactly():
+    values = np.random.default_rng(0).choice([0, 1, 255], (40, 1023), p=[0.9, 0.05, 0.05])
+    points, owners, rows = Points.of(values.astype(np.uint8)), *np.divmod(np.arange(1600), 40)
+    measured = ByteRuler(points, Job()).measure(points, owners, rows)
+    assert (measured == np.sqrt(((values[owners] - values[rows]) ** 2).sum(axis=1))).all()
 
 
 @pytest.mark.parametrize("shape", SHAPES)
