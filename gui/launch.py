@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gui.system import require_display
@@ -31,12 +32,15 @@ def prepare(application: "QApplication") -> None:
     # Left to itself, the collector could destroy a Qt object on a job's thread.
     gc.disable()
     collector = QTimer(application, interval=500)
-    collector.timeout.connect(_collect)
+    collector.timeout.connect(partial(_collect, [0]))
     collector.start()
 
 
-def _collect() -> None:
-    """Old objects seldom, since going through them all takes more than a frame."""
+def _collect(modules_seen: list[int]) -> None:
+    """Old objects seldom, and those of libraries never: that would take more than a frame."""
+    if len(sys.modules) > modules_seen[0] + 20:
+        modules_seen[0] = len(sys.modules)
+        gc.freeze()
     _, young_passes, middle_passes = gc.get_count()
     gc.collect(2 if middle_passes >= 10 else 1 if young_passes >= 5 else 0)
 
@@ -58,7 +62,6 @@ def launch(source: str | None) -> int:
     application = QApplication(sys.argv[:1])
     prepare(application)
     window = open_window(source)
-    gc.freeze()
     sys.excepthook = lambda kind, error, trace: window.report_error(error)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = application.exec()

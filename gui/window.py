@@ -1,7 +1,7 @@
 """The main window: it puts the parts in their places, and builds each tab when first seen."""
 
 from PySide6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from gui.shell import preferences
@@ -38,7 +38,7 @@ class Window(QMainWindow):
         self.pages: dict[Tab, QWidget] = {}
         self.digit_settings: QWidget | None = None
         self.error_report: ErrorReport | None = None
-        self._may_close = False
+        self._may_close = self._painted = False
 
         self._left, self._stack = QStackedWidget(), QStackedWidget()
         self._left.setMinimumWidth(200)
@@ -51,13 +51,19 @@ class Window(QMainWindow):
         self._splitter.setSizes([236, 1044])
         self._body = Panel(state)
         self._body.setLayout(column(self._splitter))
-        self._body.bind(lambda: (state.focus.tab,), self._show_tab)
+        self._body.bind(lambda: (state.focus.tab,) if self._painted else None, self._show_tab)
         self._body.bind(lambda: (state.session,), lambda _: self._show_title())
         self.setCentralWidget(self._body)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)
         state.runner.crashed.connect(self.report_error)
         self._restore_layout()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The frame shows first, and then the plots load."""
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(1, self, self._body.sync)
 
     def start(self, source: str | None) -> None:
         self.recovery.offer()

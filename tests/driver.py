@@ -35,6 +35,7 @@ class Driver:
         self.window.resize(*size)
         self.window.show()
         self.window.activateWindow()
+        self.until(lambda: self.window.pages)
         self.state, self.results = self.window.state, self.window.state.results
         self.sidebar, self.files = self.window.sidebar, self.window.files
 

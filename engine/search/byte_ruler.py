@@ -41,7 +41,7 @@ class ByteRuler:
             np.arange(len(queries)).repeat(tiles),
         )
         products = np.empty((len(padded), TILE, 1), np.float32)
-        for part in slices(len(padded), 3 * CHUNK // (TILE * queries.width)):
+        for part in slices(len(padded), 6 * CHUNK // (TILE * queries.width)):
             there = _centered(self.rows.take(padded[part], 0))
             np.matmul(there, here[owner_of_tile[part], :, None], out=products[part])
         squares = (

@@ -16,16 +16,18 @@ class Ranking:
 
     def write(self, found: Candidates, into: Neighbors) -> None:
         queries, points, distances = found
-        if self.piles is None:
-            ahead = distances[:, : into.depth + 1]
-            close = ahead[:, 1:] <= ahead[:, :-1] * (1 + TIE)
-            into.rows[queries] = points[:, : into.depth]
-            into.distances[queries] = distances[:, : into.depth]
-            if not close.any():
-                return
-            tied = close.any(axis=1)
-            queries, points, distances = queries[tied], points[tied], distances[tied]
-        self._write_ties(queries, *_level(points, distances), into)
+        ahead = distances if self.piles else distances[:, : into.depth + 1]
+        close = ahead[:, 1:] <= ahead[:, :-1] * (1 + TIE)
+        tied = np.unique(np.flatnonzero(close) // max(1, close.shape[1]))
+        if self.piles:
+            points, distances = points.copy(), distances.copy()
+            points[tied], distances[tied] = _level(points[tied], distances[tied])
+            self._write_ties(queries, points, distances, into)
+            return
+        into.rows[queries] = points[:, : into.depth]
+        into.distances[queries] = distances[:, : into.depth]
+        if len(tied):
+            self._write_ties(queries[tied], *_level(points[tied], distances[tied]), into)
 
     def _write_ties(self, queries: Ints, points: Ints, distances: Floats, into: Neighbors) -> None:
         depth = into.depth
@@ -40,13 +42,13 @@ class Ranking:
             listed = np.repeat(distances.ravel(), taken).reshape(-1, depth)
         into.rows[queries], into.distances[queries] = rows, listed
 
-        in_last, listed_in_last = distances == listed[:, -1:], listed == listed[:, -1:]
-        unlisted = (sizes * in_last).sum(axis=1) - listed_in_last.sum(axis=1)
+        unlisted = np.einsum("ij,ij->i", sizes, distances <= listed[:, -1:]) - depth
         over = np.flatnonzero(unlisted)
         if len(over):
-            owners, columns = np.nonzero(in_last[over])
+            last = listed[over, -1:]
+            owners, columns = np.nonzero(distances[over] == last)
             everyone = self._tally(owners, points[over[owners], columns], len(over))
-            shown = self.outcomes.tally(rows[over], listed_in_last[over].astype(np.float64))
+            shown = self.outcomes.tally(rows[over], (listed[over] == last).astype(np.float64))
             into.unlisted[queries[over]] = unlisted[over]
             into.unlisted_votes[queries[over]] = everyone - shown
 

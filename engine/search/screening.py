@@ -13,13 +13,14 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints
 from engine.distance import CHUNK, Metric, Points
-from engine.jobs import Job, slices
+from engine.jobs import CORES, Job, slices
 from engine.search.byte_ruler import ByteRuler
 from engine.search.candidates import BUDGET, REACH, Candidates, Method, in_rows
 from engine.search.embedding import Embedding
 
 PAGE = 2**16
-SLAB_BYTES = 2**20
+# Larger slabs are a little quicker, but every thread holds a page of them.
+SLAB_BYTES = 2**22 // min(max(CORES, 2), 4)
 
 
 class Bounds(Protocol):

@@ -29,7 +29,7 @@ class Tree:
         self.tree = cKDTree(self.vectors, leafsize=24, balanced_tree=False, compact_nodes=False)
 
     def block_size(self, depth: int) -> int:
-        return min(8192, 2**16 // depth) >> max(0, self.embed.width - 4) // 2
+        return min(2**14, 2**17 // depth) >> max(0, self.embed.width - 2) // 2
 
     def candidates(self, queries: Points, depth: int, job: Job) -> Iterator[Candidates]:
         vectors, pending = self.embed(queries), np.ones(len(queries), bool)

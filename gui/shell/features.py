@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QListView
 
 from engine.roles import Roles
@@ -11,8 +11,8 @@ from gui.state.store import State
 from gui.theme import color
 from gui.widgets.controls import STRETCH, button, column, label, named, row, tip
 from gui.widgets.panel import Panel
-from gui.widgets.sheet import Index
 
+Index = QModelIndex | QPersistentModelIndex
 _TOP = QModelIndex()
 Role = Qt.ItemDataRole
 

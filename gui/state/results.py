@@ -39,6 +39,7 @@ from gui.state.stages import Call, Graph, Stage, Waiting, call
 
 # The window goes on asking, so a model is built as for this many queries.
 REUSE = 10_000
+MANY_SCORED = 20_000
 # Importances start by themselves up to this many training cells.
 QUICK_CELLS = 200_000
 # A map for every k is drawn ahead if one for a single k took less than this many seconds.
@@ -57,7 +58,7 @@ class Results:
         self.model = Stage(graph, self._plan_model, "Preparing the search")
         self.explanation = Stage(graph, self._plan_explanation, "Searching", follows=True)
         self.scene = Stage(graph, self._plan_scene, "Laying out the plot")
-        self.neighbors = Stage(graph, self._plan_neighbors, "Finding neighbors")
+        self.neighbors = Stage(graph, self._plan_neighbors, "Finding neighbors for every k")
         self.evaluation = Stage(graph, self._plan_evaluation, "Scoring")
         self.cloud = Stage(graph, self._plan_cloud)
         self.sight = Stage(graph, self._plan_sight, follows=True)
@@ -134,14 +135,17 @@ class Results:
         if not self.model.current:
             self._reach = USUAL_K
         self._reach = max(self._reach, reach_for(self._settings.k))
-        return call(evaluation.search_ahead, self.model.need(), self._reach + 1)
+        model = self.model.need()
+        wanted = not _is_large(model) or self.evaluation.current
+        return call(evaluation.search_ahead, model, self._reach + 1, wanted=wanted)
 
     def _plan_evaluation(self) -> Call[Evaluation] | None:
+        """A large table gets its first matrix from a search of its own, which is shallower."""
         if not self._has_target():
             return None
-        return call(
-            _score, self.model.need(), self._rule(), self._positive(), self.neighbors.need()
-        )
+        model = self.model.need()
+        found = self.neighbors.fresh if _is_large(model) else self.neighbors.need()
+        return call(_score, model, self._rule(), self._positive(), found=found)
 
     def _plan_cloud(self) -> Call[Cloud]:
         rows = self.document.view.rows if self._has_target() else "train"
@@ -173,7 +177,7 @@ class Results:
             return None
         drawn = self.map.value if self.map.current else None
         quick = drawn is not None and drawn.seconds < QUICK_MAP
-        wanted = quick and focus.resting and focus.tab == "explore" and focus.mode == "explore"
+        wanted = quick and self._at_leisure() and focus.tab == "explore" and focus.mode == "explore"
         rule = replace(self._rule(), k=USUAL_K)
         return call(draw_every_k, self.model.need(), rule, *place, wanted=wanted)
 
@@ -204,7 +208,10 @@ class Results:
 
     def _plan_findings(self) -> Call[list[checks.Finding]]:
         inputs = self.recipe.need(), self._settings.balance
-        return call(checks.check_data, *inputs, wanted=self._focus().resting or self._on("data"))
+        return call(checks.check_data, *inputs, wanted=self._at_leisure() or self._on("data"))
+
+    def _at_leisure(self) -> bool:
+        return self._focus().resting and self.evaluation.current
 
     def _on(self, tab: str, page: str | None = None) -> bool:
         focus = self._focus()
@@ -263,6 +270,10 @@ class Results:
 
     def _plan_order(self) -> Call[Ints]:
         return call(sort_order, self.columns.need(), self._focus().sort, wanted=self._on("data"))
+
+
+def _is_large(model: Model) -> bool:
+    return len(model.dataset.scored) > MANY_SCORED
 
 
 def _learn(dataset: Dataset, method: str, job: Job) -> Recipe:

@@ -1,8 +1,11 @@
 """All background work. The latest request wins for each purpose, and no job waits for another."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -28,6 +31,13 @@ class Task:
     started: float = field(default_factory=time.monotonic)
 
 
+def _give_way() -> None:
+    """Lets the window and urgent jobs have a core first. Only Linux sets this for one thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(5)
+
+
 class Runner(QObject):
     started = Signal()
     crashed = Signal(object)  # an exception that no one expected
@@ -36,7 +46,8 @@ class Runner(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.tasks: dict[str, Task] = {}
-        self._pool = ThreadPoolExecutor(WORKERS, "knn-job")
+        self._urgent_pool = ThreadPoolExecutor(WORKERS, "knn-job")
+        self._pool = ThreadPoolExecutor(WORKERS, "knn-job", _give_way)
         self._futures: list[Future[None]] = []
         self._closed = False
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -54,6 +65,7 @@ class Runner(QObject):
         failed: Callable[[str], object],
         label: str = "",
         drafted: Callable[[Any], object] | None = None,
+        urgent: bool = False,
     ) -> None:
         """The callbacks run on the window's thread, and only while this is the latest request."""
         self.cancel(purpose)
@@ -85,7 +97,7 @@ class Runner(QObject):
                 send(failed, "Something went wrong here. Your work is unharmed.")
 
         self._futures = [future for future in self._futures if not future.done()]
-        self._futures.append(self._pool.submit(run))
+        self._futures.append((self._urgent_pool if urgent else self._pool).submit(run))
         self.started.emit()
 
     def cancel(self, purpose: str) -> None:
@@ -108,7 +120,8 @@ class Runner(QObject):
         for purpose in list(self.tasks):
             self.cancel(purpose)
         ended = not wait(self._futures, patience).not_done
-        self._pool.shutdown(wait=ended)
+        for pool in (self._pool, self._urgent_pool):
+            pool.shutdown(wait=ended)
 
     def _deliver(self, message: tuple[Task, Callable[[Any], object], object, bool]) -> None:
         task, callback, value, last = message

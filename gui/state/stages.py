@@ -139,6 +139,7 @@ class Stage(Generic[T]):
             lambda problem: finish(self.fresh if problem == STOPPED else None, problem),
             self._label,
             draft,
+            urgent=self._follows,
         )
 
     def _halt(self) -> None:

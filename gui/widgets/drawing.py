@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-import pyqtgraph as pg
+from pyqtgraph import functions
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
@@ -85,9 +85,9 @@ def frame(painter: QPainter, box: QRectF, edge: QPen, radius: float = 3.0) -> No
 
 
 def polygon(pixels: Floats) -> QPolygonF:
-    made: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
+    made: QPolygonF = functions.create_qpolygonf(len(pixels))
     if len(pixels):
-        pg.functions.ndarray_from_qpolygonf(made)[:] = pixels
+        functions.ndarray_from_qpolygonf(made)[:] = pixels
     return made
 
 

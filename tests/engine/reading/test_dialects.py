@@ -304,3 +304,14 @@ def test_random_bytes_give_a_table_or_a_refusal(write, data, start):
         table = document_of(read_file(write(start + data))).table
         assert table.rows > 0
         assert {len(column) for column in table.columns} == {table.rows}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_quoted_cell_may_span_many_portions(write, end, encoding):
+    story = "\n".join(f"line {n}, é" for n in range(40))
+    rows = [f'{n},{n * 3 % 7},"{story if n % 4 == 1 else "short"}"' for n in range(10)]
+    content = "\n".join(["Survey é", "", "a,b,remark", *rows, ""]).replace("\n", end)
+    table = read.read_file(write(content.encode(encoding)))
+    assert table["a"].numbers.tolist() == list(range(10))
+    assert table["remark"].text(5) == story
