@@ -25,6 +25,10 @@ MOST_PASSES = 12
 MOST_DABS = 4_000
 # A stroke is a speck if it spans less than this share of the largest one.
 SPECK = 0.04
+# Width for height, by the spread of the ink. A bare line has nothing to open up.
+USUAL_PROPORTION = 0.6
+BARE_LINE = 0.16
+MOST_WIDENING = 1.5
 # On the canvas, a drawing smaller than this is a click that slipped.
 DOT = 1.5
 
@@ -47,7 +51,8 @@ def redraw(strokes: Strokes, pen: float = PEN, dot: float = 0.0) -> Images | Non
         return None
     lines = _without_specks(_fitted(lines, BOX - pen, dot))
     lines = _fitted(lines, BOX - pen, 1e-9)
-    lines = _fitted([_smoothed(_evenly(_steadied(line))) for line in lines], BOX - pen, 1e-9)
+    lines = _widened([_smoothed(_evenly(_steadied(line))) for line in lines])
+    lines = _fitted(lines, BOX - pen, 1e-9)
     dabs = np.concatenate(lines) + CENTER
     draft, cells = _paint(dabs, pen), np.arange(SIDE)
     mass = np.array([draft.sum(axis=0) @ cells, draft.sum(axis=1) @ cells]) / draft.sum()
@@ -76,6 +81,17 @@ def _without_specks(lines: list[Floats]) -> list[Floats]:
     """A stray click beside the digit would shrink it and push it aside."""
     spans = [np.ptp(line, axis=0).max() for line in lines]
     return [line for line, span in zip(lines, spans, strict=True) if span >= SPECK * max(spans)]
+
+
+def _widened(lines: list[Floats]) -> list[Floats]:
+    """Opens up a narrow digit across its slant, before the pen can fill its loops."""
+    (wide, lean), (_, tall) = np.cov(np.concatenate(lines).T, bias=True) + 0.3 * np.eye(2)
+    slant = np.clip(lean / tall, -1.5, 1.5)
+    proportion = np.sqrt((wide - 2 * slant * lean + slant**2 * tall) / tall)
+    if not BARE_LINE < proportion < USUAL_PROPORTION:
+        return lines
+    more = min(np.sqrt(USUAL_PROPORTION / proportion), MOST_WIDENING) - 1
+    return [_evenly(line @ [[1 + more, 0], [-more * slant, 1]]) for line in lines]
 
 
 def _traveled(line: Floats) -> Floats:

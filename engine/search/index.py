@@ -88,7 +88,11 @@ class Index:
         queries = max(queries, self.reuse)
         measure = (8 + self._points.width) * (1 if order in (1, 2) else 4)
         sift = 2000 + depth * (150 + 2 * measure)
-        leaves = min(rows, (12 + 2 * depth) * 1.75 ** min(width, 40))
+        # A column of categories spreads the rows over far fewer dimensions than it has axes.
+        dimensions = self._points.numbers.shape[1] + sum(
+            0.7 * min(len(a) - 1, 25) ** 0.5 for a in self._embed.axes
+        )
+        leaves = min(rows, (12 + 2 * depth) * 1.8 ** min(dimensions, 40))
         costs = {
             "plain": (0.0, rows * measure),
             "tree": (2e7 + rows * 200, 80 * depth + leaves * (3 + width)),
