@@ -29,10 +29,12 @@ data = pd.read_csv(sys.argv[1]); y = data.pop("label")
 x = pd.get_dummies(data).astype("float32")
 model = make_pipeline(StandardScaler(), KNeighborsClassifier(n_jobs=-1))
 if sys.argv[2] == "evaluate":
-    a, b, c, d = train_test_split(x, y, test_size=0.3, stratify=y); print(model.fit(a, c).score(b, d))
+    a, b, c, d = train_test_split(x, y, test_size=0.3, stratify=y)
+    print(model.fit(a, c).score(b, d))
 else:
     model.fit(x, y); shares = model.predict_proba(x)
-    data.assign(prediction=model.classes_[shares.argmax(1)], **dict(zip(model.classes_, shares.T))).to_csv(sys.stdout)
+    data["prediction"], data[model.classes_] = model.classes_[shares.argmax(1)], shares
+    data.to_csv(sys.stdout)
 """
 
 
@@ -207,7 +209,5 @@ def commands(only=""):
                     f"{command}, {rows:,} × {numbers}: {duration(mine)}, script {duration(theirs)}",
                     verdict(theirs / mine, 2),
                 )
-            show(
-                "",
-                f"inspect {duration(run('main.py', 'inspect', path))}, tune {duration(run('main.py', 'tune', path))}",
-            )
+            others = (f"{c} {duration(run('main.py', c, path))}" for c in ("inspect", "tune"))
+            show("", ", ".join(others))

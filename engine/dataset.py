@@ -78,7 +78,7 @@ class Dataset:
         truth = self.train.truth
         sample = truth[spread_sample(len(truth), 10_000)] if len(truth) else np.zeros(1)
         low, high = np.quantile(sample, [0.01, 0.99])
-        return float(low), float(high if high > low else low + 1)
+        return float(low), float(high if high > low else low + max(1, abs(low)))
 
     def locate(self, row: int, in_test_file: bool = False) -> tuple[Part, int] | None:
         """The part that has a row of the file, and its position there."""

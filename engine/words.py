@@ -8,6 +8,7 @@ from engine.arrays import Ints
 
 _WHOLE_WITH_POINT = re.compile(r"(?<=\d)[.,]0*$")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_UNSEEN = dict.fromkeys(map(ord, "\0\xad\u200b\u2060\ufeff"))
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
@@ -15,7 +16,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 def fold(text: str) -> str:
     """The same for texts that differ only in spacing, letter case or Unicode form, and for 1.0
     and 1."""
-    folded = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    folded = "".join(unicodedata.normalize("NFKC", text).translate(_UNSEEN).casefold().split())
     return _WHOLE_WITH_POINT.sub("", folded) if _NUMBER.fullmatch(folded) else folded
 
 
@@ -45,7 +46,7 @@ def words_of(name: str) -> list[str]:
 
 def printable(text: str) -> str:
     """On one line, and with nothing that a terminal would take for a command."""
-    return " ".join(_CONTROL.sub(" ", text).split())
+    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", text)).split())
 
 
 def quoted(text: str, most: int = 40) -> str:

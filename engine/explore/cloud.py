@@ -113,7 +113,7 @@ def rows_within(cloud: Cloud, place: Floats, reach: Floats) -> Ints:
     """The file rows under a round brush."""
     near = np.flatnonzero(np.abs(cloud.x - place[0]) <= reach[0])
     gaps = np.hypot((cloud.x[near] - place[0]) / reach[0], (cloud.y[near] - place[1]) / reach[1])
-    return cloud.part.rows.take(cloud.positions[near[gaps <= 1]])
+    return np.asarray(cloud.part.rows[cloud.positions[near[gaps <= 1]]])
 
 
 def _inside(cloud: Cloud, grid: Grid, job: Job) -> Ints:

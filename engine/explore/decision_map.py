@@ -89,7 +89,7 @@ def draw_every_k(
     model: Model, rule: Rule, cut: Slice, grid: Grid, job: Job = UNWATCHED
 ) -> DecisionMap | None:
     """Works ahead of the user, so it leaves a core free. None if it would not fit in memory."""
-    cell_bytes = 2 if model.outcomes.values is None else 5
+    cell_bytes = 2 if model.outcomes.values is None else 9
     if grid.rows * grid.columns * rule.k * cell_bytes > MOST_BYTES_AHEAD:
         return None
     return draw_map(model, rule, cut, grid, True, replace(job, threads=max(1, job.threads - 1)))
@@ -103,7 +103,7 @@ def draw_map(
     regress, cells = outcomes.values is not None, grid.rows * grid.columns
     layers = min(rule.k, model.size) if every_k else 1
     answers = np.empty(
-        (layers, cells), np.float32 if regress else np.min_scalar_type(outcomes.width)
+        (layers, cells), np.float64 if regress else np.min_scalar_type(outcomes.width)
     )
     shares = np.zeros((layers, cells), np.uint8)
 

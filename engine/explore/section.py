@@ -74,7 +74,7 @@ def _flat_index(model: Model, cut: Slice, job: Job) -> Index:
 
 
 def _flat(cut: Slice, places: Floats, heights: Floats | float) -> Points:
-    """In scaled units: the plotted numbers, then the length off the slice; and plotted categories."""
+    """The plotted features in scaled units, and the length off the slice."""
     plane = cut.plane
     varied = dict(zip(plane.features.levels, plane.recipe.scaling.varied, strict=True))
     middle = plane.place(plane.recipe.typical)[0]

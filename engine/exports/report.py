@@ -16,7 +16,8 @@ from engine.settings import TITLES
 from engine.words import percent, short_number
 
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430; max-width: 56em; margin: 2em auto; padding: 0 1em }
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d2430 }
+body { max-width: 56em; margin: 2em auto; padding: 0 1em }
 h2 { margin-top: 1.8em; border-bottom: 1px solid #e2e5ea }
 div { overflow-x: auto }
 table { border-collapse: collapse; margin: 0.8em 0; font-variant-numeric: tabular-nums }

@@ -84,7 +84,7 @@ def _lines(dataset: Dataset, settings: Settings, rule: Rule, data_name: str) -> 
     estimator = "KNeighborsClassifier" if dataset.classes else "KNeighborsRegressor"
     kernel = KERNELS.get(rule.weights)
     k = max(1, min(rule.k, len(dataset.train) - dataset.leaves_one_out - bool(kernel)))
-    yield '"""Repeats an analysis from kNN Explorer. Where distances or votes tie, answers may differ."""'
+    yield '"""Repeats an analysis from kNN Explorer. Where there are ties, answers may differ."""'
     yield from ("", "from pathlib import Path", "", "import numpy as np", "import pandas as pd")
     yield from ["from scipy.stats import norm"] * (rule.weights == "gaussian")
     yield from ("from sklearn import metrics", f"from sklearn.neighbors import {estimator}", "")
@@ -122,12 +122,12 @@ def _lines(dataset: Dataset, settings: Settings, rule: Rule, data_name: str) -> 
     yield from ("", "")
     if dataset.leaves_one_out:
         yield from ("# Each row is predicted from all the others.", "test = data")
-        yield "predictions = np.concatenate([predict(data.drop(i), data.loc[[i]]) for i in data.index])"
+        yield "predictions = np.hstack([predict(data.drop(i), data.loc[[i]]) for i in data.index])"
     else:
         yield f"train, test = data[data[{split!r}] == 'train'], data[data[{split!r}] == 'test']"
         yield "predictions = predict(train, test)"
     if dataset.classes:
-        yield "print(pd.crosstab(predictions, test[TARGET], rownames=['predicted'], colnames=['truth']))"
+        yield "print(pd.crosstab(predictions, test[TARGET], rownames=['predicted']))"
         yield "print('Accuracy:', metrics.accuracy_score(test[TARGET], predictions))"
     else:
         yield "print('RMSE:', metrics.root_mean_squared_error(test[TARGET], predictions))"
@@ -164,7 +164,8 @@ def _voting(dataset: Dataset, rule: Rule) -> Iterable[str]:
     if not dataset.classes or not (rule.balance or rule.threshold):
         yield "    return model.predict(prepare(test, train))"
         return
-    yield "    votes = pd.DataFrame(model.predict_proba(prepare(test, train)), columns=model.classes_)"
+    yield "    shares = model.predict_proba(prepare(test, train))"
+    yield "    votes = pd.DataFrame(shares, columns=model.classes_)"
     if rule.balance:
         yield "    votes = votes / train[TARGET].value_counts()"
     if rule.threshold:

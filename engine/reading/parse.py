@@ -14,6 +14,7 @@ from engine.errors import MAX_COLUMNS, MAX_MAGNITUDE, MAX_ROWS, Problem, check_l
 from engine.jobs import Job, map_blocks
 from engine.reading.cells import Gaps, to_number
 from engine.reading.layout import Layout, Record
+from engine.reading.source import rewound
 from engine.words import plain_number
 
 # Characters in a portion: pandas holds the interpreter while it makes a portion's strings.
@@ -81,14 +82,14 @@ def parse(
 def _parse_at_width(
     text: io.TextIOWrapper, size: int, layout: Layout, plan: Plan, gaps: Gaps, width: int, job: Job
 ) -> list[list[Piece]]:
+    stream: Any = text.buffer
     text.seek(0)
     text.reconfigure(newline="")
     above = "".join(text.readline() for _ in range(layout.skip))
     if is_utf8 := text.encoding == "utf-8-sig":
-        marked = text.buffer.seek(0) == 0 and text.buffer.read(3) == codecs.BOM_UTF8
-        text.buffer.seek(3 * marked + len(above.encode()))
+        marked = rewound(stream).read(3) == codecs.BOM_UTF8
+        stream.seek(3 * marked + len(above.encode()))
     portion_size = max(PORTION, PORTION_PER_COLUMN * width)
-    stream: Any = text.buffer
     parsed: list[list[Piece]] = []
     waiting: list[bytes] = []
     rows = 0

@@ -73,6 +73,8 @@ class GridBounds:
         screen = self.screen
         slack = (len(self.queries) if screen.summed else 1) + 0.001
         with np.errstate(over="ignore"):
-            steps = np.minimum(lengths / screen.step + slack, np.iinfo(screen.dtype).max - 1)
+            steps = np.minimum(
+                lengths / screen.step + slack, 2 ** (8 * screen.dtype.itemsize - 1) - 2
+            )
         whole: Array = steps.astype(screen.dtype)
         return whole

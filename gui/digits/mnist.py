@@ -49,9 +49,8 @@ class MnistPanel(Panel):
             return
         scores, images = verdicts.scores, verdicts.images_in(cell)
         so_far = f" so far, of {scores.total:,}" * (len(scores) < scores.total)
-        self.summary.setText(
-            f"{counted(verdicts.errors, 'error')} in {len(scores):,}{so_far}: {verdicts.errors / len(scores):.2%}"
-        )
+        errors, share = counted(verdicts.errors, "error"), verdicts.errors / len(scores)
+        self.summary.setText(f"{errors} in {len(scores):,}{so_far}: {share:.2%}")
         what = (
             f"{len(images):,} read as {cell[0]}, truly {cell[1]}"
             if cell

@@ -95,10 +95,8 @@ class NeighborPanel(Panel):
         assert found is not None
         dataset = found.model.dataset
         if place == 0:
-            return Cell(
-                f"{'=' * bool(np.count_nonzero(found.ranks == found.ranks[line]) > 1)}{found.ranks[line]}",
-                "muted",
-            )
+            tied = np.count_nonzero(found.ranks == found.ranks[line]) > 1
+            return Cell(f"{'=' if tied else ''}{found.ranks[line]}", "muted")
         if place == 1:
             return Cell(f"{found.rows[line] + 1:,}")
         if place == 2:

@@ -146,7 +146,8 @@ class LivePlot(Scatter):
         if near and hovered is not None:
             found = near.explained
             text = f"Row {found.rows[hovered] + 1:,}  {dataset.label(found.truth[hovered])}"
-            text += f"\nNeighbor {found.ranks[hovered]}, at distance {short_number(found.distances[hovered])}"
+            distance = short_number(found.distances[hovered])
+            text += f"\nNeighbor {found.ranks[hovered]}, at distance {distance}"
         elif (
             inside
             and self.state.focus.tool == "point"

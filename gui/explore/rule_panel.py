@@ -143,7 +143,7 @@ class RulePanel(Panel):
         self.state.change("Edit Rule", own_rule=rule)
 
     def _add_threshold(self) -> None:
-        if (scene := self.results.scene.value) is None:
+        if (scene := self.results.scene.value) is None or not scene.plane.features.numeric:
             return
         features = scene.plane.features
         name = next(n for n in (*scene.plane.moves, *features.numeric) if n in features.numeric)
@@ -182,5 +182,6 @@ class RulePanel(Panel):
                 if own.right < theirs.right
                 else "A draw"
             )
-            text = f"{verdict}: {percent(own.score('accuracy'))} against k-NN's {percent(theirs.score('accuracy'))}."
+            yours, its = (percent(matrix.score("accuracy")) for matrix in (own, theirs))
+            text = f"{verdict}: your rule has {yours}, and k-NN {its}."
             self.outcome.setText(text + " Here k-NN has seen the answers." * on_training)

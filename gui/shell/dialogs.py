@@ -11,7 +11,10 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPlainTextEdit,
 from gui.shell import preferences
 from gui.widgets.controls import STRETCH, button, column, label, named, row
 
-TABLES = "Tables and workspaces (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods *.arff *.gz *.zip *.knn);;All files (*)"
+TABLES = (
+    "Tables and workspaces (*.csv *.tsv *.tab *.txt *.dat *.data *.xlsx *.xls *.ods *.arff *.gz "
+    "*.zip *.knn);;All files (*)"
+)
 PICTURES = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp);;All files (*)"
 KINDS = {
     ".knn": "kNN Explorer workspace",
@@ -33,7 +36,7 @@ def file_to_open(parent: QWidget, title: str, kinds: str = TABLES) -> str | None
 
 
 def file_to_write(parent: QWidget, title: str, name: str, *suffixes: str) -> Path | None:
-    """The path always ends in one of `suffixes`, and the user has agreed to replace what is there."""
+    """The path ends in one of `suffixes`, and the user has agreed to replace what is there."""
     kinds = {f"{KINDS[suffix]} (*{suffix})": suffix for suffix in suffixes}
     start = _folder() / (name + suffixes[0] * (len(suffixes) == 1))
     chosen, kind = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(kinds))
@@ -83,7 +86,7 @@ class ErrorReport(QDialog):
             lambda: QGuiApplication.clipboard().setText(self.details.toPlainText()),
         )
         message = label(
-            "kNN Explorer ran into an error of its own. Your work is still open, and can be saved as usual.",
+            "The app ran into an error of its own. Your work is still open, and can be saved.",
             wrap=True,
         )
         self.setLayout(

@@ -24,7 +24,10 @@ from gui.state.session import Notice, Session
 from gui.state.store import State
 
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"}
-WELCOME = "Click the plot to move the test point, then slide k and watch the vote change. Drop a CSV here to use your own data."
+WELCOME = (
+    "Click the plot to move the test point, then slide k and watch the vote change. "
+    "Drop a CSV here to use your own data."
+)
 
 
 class Files:

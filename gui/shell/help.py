@@ -12,6 +12,7 @@ from resources import FOLDER
 
 MANUAL = FOLDER.parent / "docs" / "using.md"
 CREDITS = FOLDER / "CREDITS.md"
+TERMS = "Free under the MIT license. It never uses the network."
 WIDTH = 760
 
 
@@ -39,7 +40,7 @@ class HelpWindow(QDialog):
         )
         back.setVisible(not about)
         if about:
-            heading = f"# kNN Explorer {version('knn-explorer')}\n\nFree under the MIT license. It never uses the network.\n\n#"
+            heading = f"# kNN Explorer {version('knn-explorer')}\n\n{TERMS}\n\n#"
             self.pages.setMarkdown(heading + CREDITS.read_text(encoding="utf-8"))
         else:
             self.pages.setSource(QUrl.fromLocalFile(MANUAL))

@@ -42,7 +42,7 @@ TEACHING = {
     "target": "The target: the column whose value the neighbors vote on.",
     "task": "Classification votes on a class. Regression averages the neighbors' numbers.",
     "k": "How many of the nearest training rows vote.",
-    "scaling": "Puts the features on one footing, so that large units do not drown out small ones.\n"
+    "scaling": "Evens out the features, so that large units do not drown out small ones.\n"
     "Z-score: (x − mean) ÷ standard deviation\nMin-max: from 0 to 1\n"
     "Robust: (x − median) ÷ interquartile range",
     "metric": "How the differences add up to a distance.\nEuclidean: the straight line\n"

@@ -22,6 +22,8 @@ TABLES = {
     "constant features": "a,b,label\n" + "".join(f"3,4,{'xy'[n % 2]}\n" for n in range(12)),
     "huge and tiny": "a,b,label\n"
     + "".join(f"{n * 5 % 13}e140,{n % 5}e-140,{'xy'[n % 2]}\n" for n in range(12)),
+    "a huge number to predict": "a,b,price\n"
+    + "".join(f"{n * 5 % 13},{n % 3},{n}.5e140\n" for n in range(14)),
     "a number to predict": "a,b,price\n"
     + "".join(f"{n * 5 % 13},{'pq'[n % 2]},{n * 1.37}\n" for n in range(14)),
 }

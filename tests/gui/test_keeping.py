@@ -56,7 +56,8 @@ def test_edits_are_never_dropped_without_asking(edited, user, tmp_path):
 
 def test_the_edited_table_saves_as_a_new_csv(edited, user, tmp_path):
     user.path = tmp_path / "new.csv"
-    rows = rows_of(edited.menu("Save Table as CSV") and user.path)
+    edited.menu("Save Table as CSV")
+    rows = rows_of(user.path)
     assert (len(rows), rows[-1][2]) == (102, "default")
     assert not edited.state.session.needs_saving
 
@@ -126,13 +127,11 @@ def test_pictures_and_the_report_keep_text_as_text(app, write, user, tmp_path):
     }
     assert {"<i>a</i>", "<script>"} <= texts
     assert QImage(str(tmp_path / "plot.png")).size() == app.plot.size() * 2
-    assert (
-        app.menu("Copy Plot") and QGuiApplication.clipboard().image().size() == app.plot.size() * 2
-    )
+    app.menu("Copy Plot")
+    assert QGuiApplication.clipboard().image().size() == app.plot.size() * 2
     user.path = tmp_path / "report.html"
-    page = app.menu("Report as HTML").until(user.path.exists) and user.path.read_text(
-        encoding="utf-8"
-    )
+    app.menu("Report as HTML").until(user.path.exists)
+    page = user.path.read_text(encoding="utf-8")
     assert (
         "<script>" in page,
         "&lt;script&gt;" in page,

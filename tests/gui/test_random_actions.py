@@ -112,7 +112,8 @@ def check_at_rest(app):
         return
     shown = app.results.explanation.value
     fresh = explain_point(model, rule_for(model.dataset, document.settings), document.point)
-    assert (shown.answer, shown.distances.tolist()) == (fresh.answer, fresh.distances.tolist())
+    assert (shown.answer, shown.rows.tolist()) == (fresh.answer, fresh.rows.tolist())
+    assert shown.distances == pytest.approx(fresh.distances, rel=1e-12)
     if app.state.focus.mode != "rule":
         assert app.explore.answer.verdict.answer == fresh.answer
         if model.dataset.classes and model.size > 1:

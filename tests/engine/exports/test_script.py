@@ -26,9 +26,8 @@ def source(write):
     lines = ['split,"it\'s ""b""",c,kind,\'); import os #']
     for n in range(90):
         a, b, c = random.normal(n % 3 == 0, [1, 3, 0.5])
-        lines.append(
-            f"{a if n % 11 else ''},{b},{c},{random.choice(['p', 'NA', '=q', 'r'])},{'None' if n % 3 else '=1+1'}"
-        )
+        kind, label = random.choice(["p", "NA", "=q", "r"]), "None" if n % 3 else "=1+1"
+        lines.append(f"{a if n % 11 else ''},{b},{c},{kind},{label}")
     return str(write("\n".join(lines)))
 
 

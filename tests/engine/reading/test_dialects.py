@@ -315,3 +315,9 @@ def test_a_quoted_cell_may_span_many_portions(write, end, encoding):
     table = read.read_file(write(content.encode(encoding)))
     assert table["a"].numbers.tolist() == list(range(10))
     assert table["remark"].text(5) == story
+
+
+@pytest.mark.parametrize("unseen", ["\0", "\u200b", "\ufeff"])
+def test_an_invisible_character_makes_no_new_class(write, unseen):
+    rows = "".join(f"{n},{'cat' + unseen * (n == 4) if n % 2 == 0 else 'dog'}\n" for n in range(12))
+    assert read.read_file(write("a,kind\n" + rows))["kind"].categories.names == ("cat", "dog")
