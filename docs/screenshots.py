@@ -15,6 +15,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from PySide6.QtWidgets import QApplication
 
+from engine.opening import Origin
+from engine.samples import Pattern
 from gui.launch import prepare
 from gui.theme import LOOK
 from tests.driver import THREE, Driver
@@ -36,7 +38,7 @@ def rule(app):
     app.open("sample:wine").state.show(**WINE_AXES)
     app.settle().press("Use only these two").press("Beat the model")
     app.click(app.plot, app.at(75, 10))
-    app.choose(app.explore.rule.lines[0].comparison, "≤").press("Horizontal line")
+    app.press("Horizontal line")
     app.click(app.plot, app.at(200, 8.5))
 
 
@@ -107,6 +109,23 @@ def judge_regression(app):
     app.tab("evaluate")
 
 
+def many_classes(app):
+    rows = (
+        f"{n % 24 + n * 7 % 13 / 5},{n * 5 % 17},Enterprise customer tier {n % 24}"
+        for n in range(1200)
+    )
+    app.files.read(Origin(pasted="\n".join(["spend,visits,label", *rows])))
+
+
+def judge_many_classes(app):
+    many_classes(app)
+    app.settle().tab("evaluate")
+
+
+def crowd(app):
+    app.files.generate(Pattern("moons", 300_000))
+
+
 def lesson(app):
     app.window.lessons.start(Path(__file__).parents[1] / "resources/lessons/2-why-scale.toml")
 
@@ -122,6 +141,9 @@ OTHERS = (
     moons,
     regression,
     judge_regression,
+    many_classes,
+    judge_many_classes,
+    crowd,
     lesson,
 )
 

@@ -57,7 +57,10 @@ FACTS: dict[str, tuple[str, Callable[[Any], object]]] = {
     "steady_k": ("curve", lambda c: c.steady_k),
     "best_score": ("curve", lambda c: score_text(c.objective, c.mean[c.best_k - 1])),
     "references": ("verdicts", lambda v: f"{len(v.scores.recognizer.outcomes.codes):,}"),
-    "digit_error": ("verdicts", lambda v: f"{v.errors / v.matrix.total:.2%}"),
+    "digit_error": (
+        "verdicts",
+        lambda v: f"{v.errors / len(v.scores):.2%}" + " so far" * (len(v.scores) < v.scores.total),
+    ),
 }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Array, Bools, Ints
+from engine.arrays import Array, Bools, Ints, spread_sample
 from engine.dataset import Part
 from engine.distance import Points
 from engine.jobs import UNWATCHED, Job, map_blocks
@@ -89,6 +89,18 @@ class OwnRule:
                 columns = (features.column(raw, name) for name in clause.features)
                 predicted[clause.covers(*columns)] = classes.index(clause.label)
         return predicted
+
+
+def likely_threshold(recipe: Recipe, label: str, feature: str, value: float) -> Threshold:
+    """Gives the class the side on which it is more common than the others."""
+    dataset = recipe.dataset
+    rows = spread_sample(len(dataset.train), 5000)
+    above = dataset.features.column(dataset.train.raw, feature)[rows] > value
+    is_label = np.array([name == label for name in dataset.classes] or [False])[
+        dataset.outcomes.codes[rows]
+    ]
+    leans_up = np.count_nonzero(above & is_label) * len(rows) >= above.sum() * is_label.sum()
+    return Threshold(label, feature, ">" if leans_up else "≤", value)
 
 
 def score_own_rule(

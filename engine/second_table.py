@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.errors import Problem
 from engine.features import numbers_of
-from engine.table import Column, Note, Table
+from engine.table import Column, Note, Table, match_labels
 from engine.words import listed, quoted, rows_named
 
 
@@ -44,12 +44,24 @@ def line_up(second: Table, first: Table, target: str | None, features: Sequence[
                 if len(words) == len(column):
                     raise Problem(f"{quoted(name)} needs numbers, but {second.name} has {where}.")
                 notes.append(Note(f"{quoted(name)} needs numbers, so {where} counts as a gap."))
+        elif name in features:
+            notes += _unseen_notes(column, first[name])
         columns.append(
             Column(name, kind, numbers, column.cells if kind == "number" else column.typed)
         )
     if not columns:
         raise Problem(f"{second.name} has none of the columns {listed(map(quoted, features))}.")
     return replace(second, columns=tuple(columns), notes=tuple(notes))
+
+
+def _unseen_notes(column: Column, known: Column) -> list[Note]:
+    labels = column.categories
+    unseen = np.append(match_labels(labels.names, known.categories.names) < 0, False)
+    if not len(rows := np.flatnonzero(unseen[labels.codes])):
+        return []
+    names = listed((quoted(labels.names[c]) for c in np.flatnonzero(unseen)[:5]), int(unseen.sum()))
+    text = f"{quoted(known.name)} has {names} in {rows_named(rows)}, which no training row has."
+    return [Note(f"{text} That counts as equally far from all.")]
 
 
 def require_columns(table: Table, names: Sequence[str]) -> None:

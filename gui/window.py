@@ -53,6 +53,8 @@ class Window(QMainWindow):
         self._body.setLayout(column(self._splitter))
         self._body.bind(lambda: (state.focus.tab,) if self._painted else None, self._show_tab)
         self._body.bind(lambda: (state.session,), lambda _: self._show_title())
+        # Set outright, so that no message or tab can push the window off a small screen.
+        self._body.setMinimumSize(1000, 560)
         self.setCentralWidget(self._body)
         self.statusBar().addWidget(self.status, 1)
         self.statusBar().setSizeGripEnabled(False)

@@ -172,5 +172,5 @@ class Driver:
         self.window.state.end_lesson()
         self.state.begin(None)
         self.window.close()
-        self.window.deleteLater()
+        self.until(self.window.isHidden).window.deleteLater()
         spin()

@@ -151,3 +151,10 @@ def test_a_second_file_that_lacks_a_feature(cli, train, write):
 def test_too_many_classes(cli, write):
     path = write("x,c\n" + "".join(f"{n % 7},c{n}\n" for n in range(1001)))
     assert "1,000 classes" in cli.error("evaluate", path, "--target", "c")
+
+
+def test_a_category_that_training_lacks_is_noted(cli, write):
+    train = write("coat,size,kind\nshort,1,cat\nlong,2,cat\nshort,8,dog\nlong,9,dog\n")
+    tests = write("coat,size,kind\nSHORT,1,cat\nwoolly,9,dog\n", "tests.csv")
+    (note,) = cli.json("evaluate", train, "--test", tests)["notes"]
+    assert "“woolly” in row 2" in note

@@ -17,7 +17,7 @@ from engine.neighbors import Neighbors
 from engine.scaling import Scaling
 from engine.sweep import estimate_each_k, vote_each_k
 from engine.votes import Rule, Votes, ballots, class_weights, estimate, leaders, vote
-from engine.words import counted, listed, quoted, short_number
+from engine.words import counted, quoted, short_number
 
 # The slider and the strip of answers reach this k before anything is searched again.
 USUAL_K = 50
@@ -174,7 +174,7 @@ class Explanation:
     def _tie_remark(self, votes: Votes) -> str:
         model, winner = self.model, int(votes.winner[0])
         running = leaders(votes.totals)[0]
-        opening = f"Tied vote: {listed(model.dataset.classes[c] for c in np.flatnonzero(running))}."
+        opening = f"{np.count_nonzero(running)} classes tie for the vote."
         earlier = vote_each_k(self.probe.found, model.outcomes, self.rule).totals[:, 0]
         for k in range(self.k - 1, 0, -1):
             running = leaders(np.where(running, earlier[k - 1], -1.0))

@@ -135,7 +135,8 @@ class ThresholdChart(Plot):
         )
         self.fit_left_axis(["0.0"])
         self.show_range((0, 0), (1, 1))
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for widget in (self, self.viewport()):  # the slider is the keyboard's way
+            widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def show_scores(self, scored: Evaluation) -> None:
         if (curves := scored.curves) is None:

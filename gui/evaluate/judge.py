@@ -42,7 +42,7 @@ class MatrixPanel(Panel):
             "Positive class",
             lambda name: state.configure("Choose Positive Class", positive=name),
             teaching=POSITIVE,
-            letters=10,
+            letters=17,
         )
         self.matrix, self.fit = MatrixView("Confusion matrix", detailed=True), FitPlot()
         self.matrix.picked.connect(lambda cell: state.look(cell=cell, listing="errors"))

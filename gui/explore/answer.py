@@ -26,6 +26,7 @@ class AnswerPanel(Panel):
     def _show(self, explained: Explanation | None) -> None:
         self.remarks.setText(" ".join(explained.remarks) if explained else "")
         self.remarks.setVisible(bool(self.remarks.text()))
+        self.remarks.setMinimumHeight(max(0, self.remarks.heightForWidth(self.width())))
         self.bars.setVisible(bool(explained and explained.votes))
         self.setMinimumHeight(0 if explained else 90)
         if explained is None:

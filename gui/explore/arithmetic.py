@@ -1,6 +1,6 @@
 """A small window that works out one neighbor's distance, and follows the test point."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.explore.arithmetic import HEADINGS, work_out
@@ -14,6 +14,7 @@ from gui.widgets.sheet import Cell, Heading, Sheet
 class ArithmeticPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._neighbor = 0
         self.title = label(kind="heading")
         self.sheet = Sheet("Each feature's difference")
         self.steps = {name: label(wrap=True) for name in ("Scaling", "Distance", "Weight")}
@@ -53,5 +54,7 @@ class ArithmeticWindow(QDialog):
         self.setWindowTitle("The arithmetic")
         self.panel = ArithmeticPanel(state)
         self.setLayout(column(self.panel))
-        of_kind(self, "page").resize(780, 300)
+        of_kind(self, "page").resize(740, 250)
+        # Low and to the left, where it hides the least of the answer.
+        self.move(parent.window().geometry().bottomLeft() + QPoint(8, -290))
         self.rejected.connect(lambda: state.look(worked=None))

@@ -1,12 +1,14 @@
 """The confusion matrix that stays in sight beside the plot."""
 
 from engine.evaluation import Evaluation
-from engine.exports.summaries import baseline_text, score_lines, scored_rows_text
+from engine.exports.summaries import score_lines, scored_rows_text
 from gui.state.store import State
 from gui.widgets.controls import Line, column, label, row
 from gui.widgets.fit_plot import FitPlot
 from gui.widgets.panel import Panel
 from gui.widgets.score_card import ScoreCard
+
+NO_BETTER = "No better than always guessing the largest class."
 
 
 class LiveScores(Panel):
@@ -26,7 +28,7 @@ class LiveScores(Panel):
         classes = len(scored.dataset.classes) if scored else 2
         line = self.fontMetrics().height()
         self.setMaximumHeight(
-            line * (14 if not classes else 11 if classes <= 2 else 10 + min(classes, 7))
+            line * (13 if not classes else 10 if classes <= 2 else 8 + min(classes, 8))
         )
         self.title.setText("Confusion matrix" if classes else "Predicted against actual")
         self.rows.setText(scored_rows_text(scored.dataset) if scored else "")
@@ -39,9 +41,10 @@ class LiveScores(Panel):
             self.fit.setVisible(not classes)
         if classes:
             self.card.show_matrix(scored.matrix if scored else None, cell)
-            self.remark.setText(baseline_text(scored) if scored else "")
+            self.remark.setText("" if not scored or scored.beats_baseline else NO_BETTER)
         elif scored and self.fit:
             self.fit.show_fit(scored)
             self.remark.setText(
                 "    ".join(f"{name} {value}" for name, value, _ in score_lines(scored))
             )
+        self.remark.setVisible(bool(self.remark.text()))

@@ -30,7 +30,8 @@ class NeighborPanel(Panel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.sheet = Sheet("Neighbors")
-        self.sheet.setMinimumHeight(self.sheet.height_for(2) + 10)
+        self.sheet.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self.sheet.setMinimumHeight(self.sheet.height_for(3) + 10)
         self.sheet.pointed.connect(lambda line, _: state.look(hovered=line if line >= 0 else None))
         self.sheet.picked.connect(lambda line: state.look(worked=line))
         link = button(

@@ -53,7 +53,7 @@ class PlotPanel(Panel):
         return (
             results.scene,
             results.cloud,
-            *[results.explanation] * (not results.explanation.problem),
+            *[results.explanation] * bool(results.explanation.value),
         )
 
     def _report_view(self, *_: object) -> None:

@@ -27,7 +27,7 @@ from gui.widgets.sheet import Cell, CellPainter, Heading, Index, Rows, Sheet
 HEADINGS = (
     Heading("Test point", teaching="Values that you have not set start at the training medians."),
     Heading("Value", True, "Click a value to type another.", 110),
-    Heading("Scaled", True, "The value after scaling, which is what distances use.", 70),
+    Heading("Scaled", True, "The value after scaling, which is what distances use.", 80),
 )
 VALUE = 1
 
@@ -113,7 +113,7 @@ class PointEditor(Panel):
         )
         self.sheet.fill(HEADINGS, len(self.names), self._cell)
         self.sheet.stretch(0)
-        lines = min(len(self.names), 4 if self.window().height() < 800 else 7)
+        lines = min(len(self.names), 3 if self.window().height() < 800 else 6)
         self.setMinimumHeight(self.sheet.height_for(min(lines, 2)))
         self.setMaximumHeight(self.sheet.height_for(lines))
 

@@ -9,10 +9,11 @@ from engine.dataset import Dataset
 from engine.errors import Problem
 from engine.evaluation import Evaluation
 from engine.features import typed_number
-from engine.own_rule import COMPARISONS, OwnRule, Region, Threshold
+from engine.own_rule import COMPARISONS, OwnRule, Region, Threshold, likely_threshold
 from engine.scores import Matrix
 from engine.words import percent, plain_number
 from gui.state.session import Notice
+from gui.state.stages import Stage
 from gui.state.store import State
 from gui.widgets.controls import (
     STRETCH,
@@ -125,7 +126,7 @@ class RulePanel(Panel):
         )
         self.needs(lambda: (results.own_matrix, self._rival()), self._why_not)
 
-    def _rival(self) -> Any:
+    def _rival(self) -> Stage[Evaluation]:
         return self.results.rival if self.state.focus.rule_on_training else self.results.evaluation
 
     def _why_not(self) -> str:
@@ -148,7 +149,9 @@ class RulePanel(Panel):
         features = scene.plane.features
         name = next(n for n in (*scene.plane.moves, *features.numeric) if n in features.numeric)
         median = float(f"{features.column(scene.recipe.typical, name)[0]:.4g}")
-        self.write(len(self._rule.clauses), Threshold(self.state.brush, name, ">", median))
+        self.write(
+            len(self._rule.clauses), likely_threshold(scene.recipe, self.state.brush, name, median)
+        )
 
     def _show_rule(self, dataset: Dataset | None, rule: OwnRule) -> None:
         self._rule = rule

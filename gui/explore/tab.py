@@ -44,7 +44,7 @@ class ExploreTab(Panel):
                 (self.neighbors, 1),
                 divider(),
                 (self.scores, 9),
-                gap=8,
+                gap=5,
             )
         )
         side = holder(_inset(column(self._about_point, self.rule), 8, 8))

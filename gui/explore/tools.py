@@ -12,7 +12,7 @@ from engine.explore.cloud import Markers, Raster, rows_within
 from engine.explore.plane import Plane
 from engine.explore.probe import raw_point
 from engine.features import Value
-from engine.own_rule import OwnRule, Region, Threshold
+from engine.own_rule import OwnRule, Region, Threshold, likely_threshold
 from gui.state.store import State
 
 # In pixels.
@@ -186,7 +186,9 @@ class UprightLine(_Ruling):
         axis = spot.plane.axes[self.axis]
         if axis.feature is None or axis.levels is not None:
             return False
-        self._held = len(rule.clauses), Threshold(self.state.brush, axis.feature, ">", 0.0)
+        value = axis.value(spot.place[self.axis])
+        new = likely_threshold(spot.plane.recipe, self.state.brush, axis.feature, value)
+        self._held = len(rule.clauses), new
         self.drag(spot)
         return True
 

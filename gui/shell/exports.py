@@ -112,11 +112,14 @@ class Exports:
     def report(self) -> None:
         if self._state.document and (path := self._choose("Export a report", "report", ".html")):
             self._state.look(tab="explore")
+            self._state.graph.resume()
             self._state.when_settled(lambda: self._write_report(path))
 
     def _write_report(self, path: Path) -> None:
         document, scored = self._state.document, self._results.evaluation.value
         if document is None or (explained := self._ready(self._results.explanation)) is None:
+            return
+        if document.settings.task != "similar" and not self._ready(self._results.evaluation):
             return
         shown = (
             w

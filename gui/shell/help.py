@@ -21,7 +21,11 @@ class _Pages(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(self.source().resolved(QUrl(name)).toLocalFile())
-        image.setDevicePixelRatio(max(1.0, image.width() / WIDTH))
+        ratio = self.devicePixelRatioF()
+        image = image.scaledToWidth(
+            round(WIDTH * ratio), Qt.TransformationMode.SmoothTransformation
+        )
+        image.setDevicePixelRatio(ratio)
         return image
 
 

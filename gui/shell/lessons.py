@@ -69,8 +69,7 @@ class LessonBar(Panel):
             return {}
         names = "dataset", "explanation", "evaluation", "rival", "own_matrix", "curve", "scene"
         stages = {name: getattr(self.results, name) for name in names}
-        if self.state.digits.scores.current:
-            stages["verdicts"] = self.state.digits.verdicts
+        stages["verdicts"] = self.state.digits.verdicts
         return {name: stage.value for name, stage in stages.items() if not stage.late}
 
     def _show(self, playing: Playing | None, results: dict[str, object]) -> None:

@@ -127,7 +127,11 @@ class State(QObject):
 
     def play(self, playing: Playing, document: Document | None, options: Options) -> None:
         self.runner.cancel("open")
-        self._put_aside = self._put_aside or (self.session, self.focus, self.digits.desk)
+        if self._put_aside is None:
+            own, seen = self.session, self.document_as_seen()
+            own = replace(own, document=seen) if own and seen else None
+            self._put_aside = own, self.focus, self.digits.desk
+        self.focus = replace(self.focus, worked=None)
         self.playing, self.notice, step = playing, None, playing.lesson.steps[playing.step]
         if document and self.document and document.table is self.document.table:
             self._move_to(Session(document, document))
@@ -269,6 +273,8 @@ class State(QObject):
 
     def look(self, **changes: Any) -> None:
         focus = replace(self.focus, **changes)
+        if focus.tab != self.focus.tab and self.notice and self.notice.kind in ("hint", "done"):
+            self.notice = None
         if focus != self.focus:
             self.focus = focus
             if "grid" in changes:

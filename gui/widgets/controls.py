@@ -19,6 +19,9 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSlider,
     QSpinBox,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QVBoxLayout,
     QWidget,
 )
@@ -138,6 +141,21 @@ class Choice(QComboBox):
     def minimumSizeHint(self) -> QSize:
         usual = super().minimumSizeHint()
         return QSize(min(usual.width(), 70), usual.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long title off in the middle of a letter."""
+        if self.isEditable() or self.currentIndex() < 0:
+            super().paintEvent(event)
+            return
+        look, room = QStyleOptionComboBox(), self.width() - 36
+        self.initStyleOption(look)
+        look.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideMiddle, room
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(420, self.view().sizeHintForColumn(0) + 24))

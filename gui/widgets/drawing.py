@@ -47,9 +47,9 @@ def write(
     ink: QColor | str = "text",
     align: Qt.AlignmentFlag = LEFT,
 ) -> None:
-    """One line, cut short with … where it does not fit."""
+    """One line, with … for its middle where it does not fit: names often differ at the end."""
     fitted = painter.fontMetrics().elidedText(
-        text, Qt.TextElideMode.ElideRight, round(box.width()) + 1
+        text, Qt.TextElideMode.ElideMiddle, round(box.width()) + 1
     )
     painter.setPen(color(ink) if isinstance(ink, str) else ink)
     painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitted)

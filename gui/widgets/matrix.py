@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
@@ -140,6 +140,11 @@ class MatrixView(QAbstractScrollArea):
             bar.setSingleStep(round(step))
             bar.setPageStep(round(across))
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self.viewport().update()
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.matrix is not None:
             self._lay_out(self.matrix)
@@ -168,11 +173,14 @@ class MatrixView(QAbstractScrollArea):
                 for predicted in rows:
                     for truth in columns:
                         self._paint_cell(painter, matrix, predicted, truth)
-            marks = ((self.chosen, False), (self._cursor if self.hasFocus() else None, True))
+            marks = (
+                (self.chosen, False),
+                (self._cursor if self.hasFocus() and self._cursor != self.chosen else None, True),
+            )
             for cell, dashed in marks:
                 if cell and max(cell) <= last:
                     box = self.cell_box(*cell).adjusted(1.5, 1.5, -1.5, -1.5)
-                    frame(painter, box, pen("text", 1 if dashed else 2, dashed))
+                    frame(painter, box, pen("accent" if dashed else "text", 2, dashed))
 
     def _paint_margins(
         self, painter: QPainter, matrix: Matrix, rows: range, columns: range

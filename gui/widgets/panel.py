@@ -67,11 +67,13 @@ class Panel(QWidget):
                 binding.draw(*values)
         stages = self._needs()
         message = self._empty() or next((stage.problem for stage in stages if stage.problem), "")
-        covered = bool(message) or any(stage.late for stage in stages)
+        # With no result at all, whatever is still drawn belongs to another table.
+        blank = bool(message) or any(s.value is None and not s.current for s in stages)
+        covered = blank or any(stage.late for stage in stages)
         if covered and self._veil is None:
             self._veil = Veil(self, self.state.graph.resume)
         if self._veil:
-            self._veil.cover(covered, message)
+            self._veil.cover(covered, blank, message)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.sync()
@@ -97,6 +99,7 @@ def _same(values: tuple[Any, ...], drawn: tuple[Any, ...] | None) -> bool:
 class Veil(QWidget):
     def __init__(self, parent: QWidget, resume: Callable[[], None]) -> None:
         super().__init__(parent)
+        self._blank = False
         self.words = label(kind="muted", wrap=True)
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._resume = button("Resume", resume)
@@ -105,14 +108,17 @@ class Veil(QWidget):
         )
         self.setGeometry(parent.rect())
 
-    def cover(self, covered: bool, message: str) -> None:
+    def cover(self, covered: bool, blank: bool, message: str) -> None:
         if covered:
             self.words.setText(message)
             self._resume.setVisible(message == STOPPED)
             self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not message)
             self.raise_()
+            if blank != self._blank:
+                self._blank = blank
+                self.update()
         self.setVisible(covered)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), color("surface", 1.0 if self.words.text() else 0.6))
+            painter.fillRect(self.rect(), color("surface", 1.0 if self._blank else 0.6))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFocusEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QToolTip
 
 from engine.arrays import Floats
@@ -83,6 +83,7 @@ class Plot(pg.GraphicsView):
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setMinimumSize(160, 120)
         self.titles = "", ""
+        self._tabbed_to = False
         self.view = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.view.disableAutoRange()
         self.axes = _Axis("bottom", maxTickLength=4), _Axis("left", maxTickLength=4)
@@ -135,6 +136,15 @@ class Plot(pg.GraphicsView):
     def tell(self, event: QMouseEvent, text: str) -> None:
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self, QRect())
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        reasons = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+        self._tabbed_to = event.reason() in reasons
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._tabbed_to = False
+        self.viewport().update()
+
     def paint_under(self, painter: QPainter, at: Frame) -> None:
         """Clipped to the view."""
 
@@ -151,7 +161,7 @@ class Plot(pg.GraphicsView):
     def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         box, height = self.frame().box, self._text_height
         painter.setFont(self.font())
-        frame(painter, box, pen("edge"), 0)
+        frame(painter, box, pen("accent", 2) if self._tabbed_to else pen("edge"), 0)
         self._paint_inside(painter, self.paint_over)
         below = QRectF(box.left(), self.height() - height - 5, box.width(), height)
         write(painter, below, self.titles[0], "text", CENTER)

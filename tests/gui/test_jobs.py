@@ -105,3 +105,24 @@ def test_a_missing_display_is_named(display, cause):
 def test_a_missing_library_is_named(cli, monkeypatch):
     monkeypatch.setitem(system.ALWAYS, "libabsent.so.9", "libabsent9")
     assert "sudo apt install libabsent9" in cli.error()
+
+
+def test_a_new_table_never_shows_the_last_ones_curve(gate, borrowers):
+    borrowers.state.look(tab="evaluate")
+    page = borrowers.settle().window.page("evaluate").judge
+    gate.clear()
+    borrowers.files.open("sample:iris")
+    borrowers.until(lambda: borrowers.results.neighbors.running)
+    picture = page.grab().toImage().scaled(60, 40)
+    assert len({picture.pixel(x, y) for x in range(60) for y in range(40)}) == 1
+    gate.set()
+
+
+def test_a_report_after_a_cancel_has_its_scores(gate, borrowers, user, tmp_path):
+    gate.clear()
+    borrowers.choose(borrowers.sidebar.choices["scaling"], "none", settle=False)
+    borrowers.until(lambda: borrowers.results.neighbors.running).menu("Cancel Running Jobs")
+    gate.set()
+    user.path = tmp_path / "report.html"
+    borrowers.menu("Report as HTML").until(user.path.exists)
+    assert "Confusion matrix" in user.path.read_text(encoding="utf-8")

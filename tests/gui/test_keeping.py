@@ -162,7 +162,11 @@ def test_every_step_of_a_lesson_plays_and_the_work_returns(edited, user, path):
         assert step.action
         app.click(bar.next, bar.next.rect().center())
     assert (app.state.playing, user.questions) == (None, 0)
-    assert app.state.session is session
+    assert (app.state.document.edits, app.state.session.past) == (
+        session.document.edits,
+        session.past,
+    )
+    assert app.state.session.needs_saving
 
 
 def test_a_teachers_lesson_uses_a_file_beside_it_and_names_its_faults(borrowers, write):
