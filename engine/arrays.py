@@ -1,5 +1,7 @@
 """Array types, and small array idioms that several stages share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,55 @@ def along(values: Array, columns: Ints) -> Array:
     offsets = np.arange(len(values))[:, None] * values.shape[1]
     taken: Array = values.reshape(-1).take(columns + offsets)
     return taken
+
+
+def at_most(values: Array, limits: Array) -> Ints:
+    """The flat positions of the values that are within their row's limit. Quick if few are."""
+    with unbuffered():
+        eights = np.packbits(values <= limits[..., None], axis=None)
+    some = np.flatnonzero(eights != 0)
+    bits = np.flatnonzero(np.unpackbits(eights.take(some)).view(bool))
+    return some.take(bits >> 3) * 8 + (bits & 7)
+
+
+def smallest(values: Array, count: int) -> Ints:
+    """The columns of each row's `count` smallest values, in no order. None may be NaN.
+
+    Selecting values and then finding them is several times quicker than `argpartition`.
+    """
+    # numpy's quickest selection needs four bytes a value.
+    keys = values.astype(np.promote_types(values.dtype, np.float32))
+    keys.partition(count - 1, axis=1)
+    last = keys[:, count - 1].astype(values.dtype)
+    cells = at_most(values, last)
+    if len(cells) > len(values) * count:
+        rows = cells // values.shape[1]
+        ties_last = (2 * rows + (values.take(cells) == last[rows])).argsort(kind="stable")
+        starts = np.searchsorted(rows, np.arange(len(values)))
+        cells = cells[ties_last[starts[:, None] + np.arange(count)]]
+    columns: Ints = cells.reshape(-1, count) - np.arange(len(values))[:, None] * values.shape[1]
+    return columns
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """With its usual buffer, numpy copies short rows before it broadcasts a value along them."""
+    with np.errstate():
+        np.setbufsize(128)
+        yield
+
+
+def tiled(groups: Ints, items: Ints, size: int, pad: int) -> tuple[Ints, Ints, Ints]:
+    """Deals items, whose groups ascend, into tiles that each hold one group.
+
+    Gives each tile's group, the padded tiles [tiles, size], and each item's flat place in them.
+    """
+    counts = np.bincount(groups)
+    tiles = -(-counts // size)
+    places = ranges((tiles.cumsum() - tiles) * size, counts)
+    padded = np.full((tiles.sum(), size), pad, np.intp)
+    padded.reshape(-1)[places] = items
+    return np.arange(len(counts)).repeat(tiles), padded, places
 
 
 def spread_sample(count: int, most: int) -> Ints:

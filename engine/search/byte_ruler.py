@@ -6,7 +6,7 @@ stay below 2²⁴ in any order of adding, so float32 rounds nothing.
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints, ranges
+from engine.arrays import Array, Floats, Ints, tiled
 from engine.distance import CHUNK, Metric, Points
 from engine.jobs import Job, map_blocks, slices
 
@@ -31,15 +31,8 @@ class ByteRuler:
 
     def measure(self, queries: Points, owners: Ints, rows: Ints) -> Floats:
         """From `queries[owners[i]]` to row `rows[i]`. The owners ascend."""
-        counts = np.bincount(owners, minlength=len(queries))
-        tiles = -(-counts // TILE)
-        places = ranges((tiles.cumsum() - tiles) * TILE, counts)
-        padded = np.zeros((tiles.sum(), TILE), np.intp)
-        padded.reshape(-1)[places] = rows
-        here, owner_of_tile = (
-            _centered(queries.numbers.copy()),
-            np.arange(len(queries)).repeat(tiles),
-        )
+        owner_of_tile, padded, places = tiled(owners, rows, TILE, 0)
+        here = _centered(queries.numbers.copy())
         products = np.empty((len(padded), TILE, 1), np.float32)
         for part in slices(len(padded), 6 * CHUNK // (TILE * queries.width)):
             there = _centered(self.rows.take(padded[part], 0))

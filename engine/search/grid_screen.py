@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Array, Floats, spread_sample
+from engine.arrays import Array, Floats, spread_sample, unbuffered
 from engine.distance import Points
 from engine.jobs import Job, map_blocks
 from engine.search.embedding import Embedding
@@ -25,6 +25,7 @@ class GridScreen:
         self.loose = not summed  # bytes leave many bounds equal
         self.order = 1.0 if summed else np.inf
         self.dtype = np.dtype[Any](np.int16 if summed else np.int8)
+        self.never: float = 2**15 - 1 if summed else 2**7 - 1
         sample = embed(points.take(spread_sample(len(points), 1024))).astype(np.float64)
         self.low, high = sample.min(axis=0), sample.max(axis=0)
         widest = float((high - self.low).max()) or 1.0
@@ -47,34 +48,36 @@ class GridScreen:
         return rounded
 
     def bounds(self, queries: Points) -> "GridBounds":
-        return GridBounds(self, np.ascontiguousarray(self._on_grid(queries).T)[:, :, None])
+        return GridBounds(self, self._on_grid(queries))
+
+    def fill(self, terms: Array, columns: Array, out: Array) -> None:
+        combine = np.add if self.summed else np.maximum
+        total = np.zeros(out.shape, self.dtype)
+        steps, spread = np.empty((2, *out.shape), self.dtype)
+        # Arithmetic takes five times as long as a copy to start on each row that it broadcasts.
+        short = out.shape[-1] * out.itemsize <= 1024
+        with unbuffered():
+            for feature in range(self.embed.width):
+                there, here = columns[..., feature, None, :], terms[..., feature, None]
+                if short:
+                    steps[:], spread[:] = there, here
+                    there, here = steps, spread
+                np.subtract(there, here, out=steps)
+                combine(total, np.abs(steps, out=steps), out=total)
+                if self.summed and (feature + 1) % self.run == 0:
+                    np.clip(total, 0, self.cap, out=total)
+        out[:] = total
 
 
 @dataclass(frozen=True)
 class GridBounds:
     screen: GridScreen
-    queries: Array  # [features, queries, 1]
-
-    def fill(self, rows: slice, out: Array) -> None:
-        screen = self.screen
-        combine = np.add if screen.summed else np.maximum
-        total, steps = np.zeros(out.shape, screen.dtype), np.empty(out.shape, screen.dtype)
-        with np.errstate():
-            # With its usual buffer, numpy copies short rows before it subtracts them.
-            np.setbufsize(128)
-            for feature, column in enumerate(screen.columns[:, rows]):
-                np.subtract(column, self.queries[feature], out=steps)
-                combine(total, np.abs(steps, out=steps), out=total)
-                if screen.summed and (feature + 1) % screen.run == 0:
-                    np.clip(total, 0, screen.cap, out=total)
-        out[:] = total
+    terms: Array
 
     def limit(self, lengths: Floats) -> Array:
         screen = self.screen
-        slack = (len(self.queries) if screen.summed else 1) + 0.001
+        slack = (screen.embed.width if screen.summed else 1) + 0.001
         with np.errstate(over="ignore"):
-            steps = np.minimum(
-                lengths / screen.step + slack, 2 ** (8 * screen.dtype.itemsize - 1) - 2
-            )
+            steps = np.minimum(lengths / screen.step + slack, screen.never - 1)
         whole: Array = steps.astype(screen.dtype)
         return whole

@@ -5,24 +5,29 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import compact
+from engine.arrays import compact, spread_sample
 from engine.distance import Metric, Points
 from engine.jobs import UNWATCHED, Job, map_blocks
 from engine.neighbors import Neighbors, Outcomes
+from engine.search.boxes import Boxes
 from engine.search.candidates import Method, Plain
 from engine.search.embedding import Embedding
 from engine.search.grid_screen import GridScreen
 from engine.search.locality import curve_order
+from engine.search.partition import box_size
 from engine.search.piles import often_repeated, pile_up
 from engine.search.product_screen import ProductScreen
 from engine.search.ranking import Ranking
-from engine.search.screening import Screen, Screening
+from engine.search.screen import Screen
+from engine.search.screening import Screening
 from engine.search.tree import Tree
 
 # Where a method hands over a block that it cannot thin out.
 FALLBACKS = {"projection": "product", "product": "precise", "precise": "plain", "grid": "plain"}
 # Below this many rows, looking for repeats costs more than it can save.
 FEW_ROWS = 256
+# A trial on this many rows shows whether boxes would pay.
+TRIAL_ROWS = 4096
 
 
 class Index:
@@ -40,7 +45,9 @@ class Index:
         self._ranking = Ranking(self.outcomes, piles)
         self._embed = Embedding(self._points, metric)
         self._methods: dict[str, Method] = {}
-        self._building = threading.Lock()
+        self._screen = "product" if 1.4 < metric.order <= 6 else "grid"
+        self._trial_share: float | None = None
+        self._building = threading.RLock()
 
     def search(
         self,
@@ -63,7 +70,7 @@ class Index:
     ) -> Neighbors:
         found = Neighbors.empty(len(queries), min(depth, self.size), self.outcomes.width)
         depth = min(depth, len(self._points))
-        chosen = self._method(method or self._cheapest(len(queries), depth), job)
+        chosen = self._method(method or self._cheapest(len(queries), depth, job), job)
 
         in_order = isinstance(chosen, Tree) and len(queries) > FEW_ROWS and not self._embed.axes
         order = curve_order(queries.numbers) if in_order else None
@@ -79,10 +86,10 @@ class Index:
 
     def methods(self) -> list[str]:
         """The methods that are valid for this metric."""
-        by_grid = not 1.4 < self.metric.order <= 6
-        return ["plain", "tree", *(["grid"] if by_grid else ["product", "precise", "projection"])]
+        finer = ["precise", "projection"] if self._screen == "product" else []
+        return ["plain", "tree", self._screen, "boxes", *finer]
 
-    def _cheapest(self, queries: int, depth: int) -> str:
+    def _cheapest(self, queries: int, depth: int, job: Job) -> str:
         """Compares rough costs in nanoseconds: (to build, for each query)."""
         rows, width, order = len(self._points), self._embed.width, self.metric.order
         queries = max(queries, self.reuse)
@@ -101,12 +108,33 @@ class Index:
         }
         if width >= 64 and rows >= 2048:
             costs["projection"] = (5e7 + rows * width * 6, 4 * sift + rows * 0.005 * width)
-        return min(
+        if width < 64 and rows >= 2 * TRIAL_ROWS:
+            build, each = costs[self._screen]
+            boxes = rows / box_size(rows)
+            share = (self._trial_share or 0) ** (np.log2(boxes) / 5) ** 1.5 + 4 / boxes
+            screening = (each - sift) * share * (1.5 if self._screen == "product" else 2)
+            seeding = boxes * width + 6 * box_size(rows)
+            costs["boxes"] = (build + 6e6 + rows * 300, sift + seeding + screening)
+        cheapest = min(
             (name for name in self.methods() if name in costs),
             key=lambda name: (
                 costs[name][0] * (name not in self._methods) + costs[name][1] * queries
             ),
         )
+        if cheapest == "boxes" and self._trial_share is None:
+            self._trial_share = self._try_boxes(depth, job.inner())
+            return self._cheapest(queries, depth, job)
+        return cheapest
+
+    def _try_boxes(self, depth: int, job: Job) -> float:
+        """The share of a sample's 32 boxes that a query needs. More boxes make it smaller."""
+        sample = self._points.take(spread_sample(len(self._points), TRIAL_ROWS))
+        trial, queries = Index(sample, self.metric), sample[:: TRIAL_ROWS // 32]
+        depth = 2 + depth * TRIAL_ROWS // len(self._points)
+        reach = trial.search(queries, depth, job, method=self._screen).distances[:, -1]
+        boxes = trial._method("boxes", job)
+        assert isinstance(boxes, Boxes)
+        return boxes.share(queries, reach, job)
 
     def _method(self, name: str, job: Job) -> Method:
         if name not in self._methods:
@@ -121,6 +149,10 @@ class Index:
             return Plain(points, metric)
         if name == "tree":
             return Tree(points, metric, embed)
+        if name == "boxes":
+            whole = self._method(self._screen, job)
+            assert isinstance(whole, Screening)
+            return Boxes(points, whole, job)
         screen: Screen
         if name == "grid":
             screen = GridScreen(points, embed, metric.order < 2, job)

@@ -39,7 +39,7 @@ FARTHEST = 1e30
 
 
 class ProductScreen:
-    order, most_slabs = 2.0, 32
+    order, most_slabs, never = 2.0, 32, np.inf
 
     def __init__(
         self, points: Points, embed: Embedding, dtype: type, project: bool, job: Job
@@ -54,16 +54,16 @@ class ProductScreen:
         self.zoom = 2.0 ** -int(np.clip(np.frexp(typical)[1], -400, 400))
         self.axes = principal_axes(sample * self.zoom) if project else None
         self.loose = self.axes is not None
-        self.terms = (embed.width if self.axes is None else self.axes.shape[1] + 1) + 1
+        self.width = (embed.width if self.axes is None else self.axes.shape[1] + 1) + 1
         self.slack = self._slack()
 
-        self.rows = np.empty((self.terms, len(points)), dtype)
+        self.columns = np.empty((self.width, len(points)), dtype)
 
         def store(part: slice) -> None:
             sketches, squares = self._sketch(points[part])
-            self.rows[:-1, part] = sketches.T
+            self.columns[:-1, part] = sketches.T
             # A row too far out to bound gets a bound below every limit, so it is always measured.
-            self.rows[-1, part] = np.where(np.isinf(squares), -4 * FARTHEST, squares)
+            self.columns[-1, part] = np.where(np.isinf(squares), -4 * FARTHEST, squares)
 
         map_blocks(store, len(points), max(256, 2**17 // embed.width), job)
 
@@ -76,7 +76,7 @@ class ProductScreen:
             defect = float(np.linalg.norm(self.axes.T @ self.axes - np.eye(count)))
             delta = (2 * count**0.5 + 2) * sums + defect
         eta = 2 * delta**0.5 + u + v
-        gamma = self.terms * u / (1 - self.terms * u)
+        gamma = self.width * u / (1 - self.width * u)
         return float(4 * eta + 2 * eta**2 + 2 * gamma * (1 + eta) ** 2 + u + sums)
 
     def _sketch(self, points: Points) -> tuple[Floats, Floats]:
@@ -95,9 +95,12 @@ class ProductScreen:
 
     def bounds(self, queries: Points) -> "ProductBounds":
         sketches, squares = self._sketch(queries)
-        factors = np.ones((len(queries), self.terms), self.dtype)
+        factors = np.ones((len(queries), self.width), self.dtype)
         factors[:, :-1] = -2 * sketches
         return ProductBounds(self, factors, squares)
+
+    def fill(self, terms: Array, columns: Array, out: Array) -> None:
+        np.matmul(terms, columns, out=out)
 
 
 @dataclass(frozen=True)
@@ -105,18 +108,15 @@ class ProductBounds:
     """The query's own squared length is left out of the product and taken off the limit."""
 
     screen: ProductScreen
-    factors: Floats
+    terms: Floats
     squares: Floats
-
-    def fill(self, rows: slice, out: Array) -> None:
-        np.matmul(self.factors, self.screen.rows[:, rows], out=out)
 
     def limit(self, lengths: Floats) -> Array:
         kind = np.finfo(self.screen.dtype)
         with np.errstate(over="ignore", invalid="ignore"):
             # Underflow loses at most the smallest normal number a term: here, and when measuring.
             measured = (lengths**2 + self.screen.embed.width * 2.0**-1022) * self.screen.zoom**2
-            limit = measured - self.squares + 4 * self.screen.terms * float(kind.tiny)
+            limit = measured - self.squares + 4 * self.screen.width * float(kind.tiny)
             limit = np.where(np.isinf(self.squares), np.inf, limit).astype(kind.dtype)
             rounded_up: Array = np.minimum(np.nextafter(limit, np.inf), kind.max)
         return rounded_up

@@ -110,6 +110,17 @@ def test_dense_queries_that_share_a_search_stay_exact(shape, metric, width, monk
     assert (shared.unlisted_votes == plain.unlisted_votes).all()
 
 
+@pytest.mark.parametrize(("apart", "pays"), [(0, False), (9, True)])
+def test_boxes_are_chosen_only_where_the_rows_form_clusters(apart, pays):
+    random = np.random.default_rng(0)
+    centers = random.normal(0, apart, (12, 30))[random.integers(0, 12, 20_010)]
+    everyone = Points.of(centers + random.normal(size=centers.shape))
+    points, queries, labels = everyone[10:], everyone[:10], random.integers(0, 3, 20_000)
+    index = Index(points, Metric(), Outcomes(labels, 3), reuse=100_000)
+    assert_exact(index.search(queries, 5), queries, points, labels, "euclidean")
+    assert ("boxes" in index._methods) == pays
+
+
 def test_the_widest_rows_of_extreme_bytes_are_measured_exactly():
     values = np.random.default_rng(0).choice([0, 1, 255], (40, 1023), p=[0.9, 0.05, 0.05])
     points, owners, rows = Points.of(values.astype(np.uint8)), *np.divmod(np.arange(1600), 40)
@@ -123,7 +134,7 @@ def test_no_row_exceeds_the_limit_for_its_own_distance(shape, project):
     points = Points.of(SHAPES[shape](np.random.default_rng(2), 400, 64))
     screen = ProductScreen(points, Embedding(points, Metric()), np.float32, project, Job())
     bounds, table = screen.bounds(points), np.empty((400, 400), np.float32)
-    bounds.fill(slice(None), table)
+    screen.fill(bounds.terms, screen.columns, table)
     exact = Metric().to_all(points, points)
     assert all((table[:, row] <= bounds.limit(exact[:, row])).all() for row in range(400))
 
