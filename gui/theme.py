@@ -1,6 +1,7 @@
 """The window's colors, light and dark."""
 
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -98,8 +99,13 @@ LOOK = Look()
 
 
 def color(name: str, alpha: float = 1.0) -> QColor:
-    """One of the theme's colors."""
-    return faded(QColor(getattr(LOOK.theme, name)), alpha)
+    """One of the theme's colors. It is shared, so copy it before changing it."""
+    return _color(getattr(LOOK.theme, name), alpha)
+
+
+@lru_cache(256)
+def _color(code: str, alpha: float) -> QColor:
+    return faded(QColor(code), alpha)
 
 
 def faded(solid: QColor, alpha: float) -> QColor:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
     QLineEdit,
+    QStyledItemDelegate,
     QStyleOptionViewItem,
     QWidget,
 )
@@ -22,7 +23,7 @@ from gui.state.store import State
 from gui.widgets.controls import column
 from gui.widgets.drawing import RIGHT, frame, pen, write
 from gui.widgets.panel import Panel
-from gui.widgets.sheet import Cell, CellPainter, Heading, Index, Rows, Sheet
+from gui.widgets.sheet import Cell, Heading, Index, Rows, Sheet
 
 HEADINGS = (
     Heading("Test point", teaching="Values that you have not set start at the training medians."),
@@ -48,7 +49,7 @@ class _Values(Rows):
         return Qt.ItemFlag.ItemIsEnabled | editable
 
 
-class _Typist(CellPainter):
+class _Typist(QStyledItemDelegate):
     def __init__(self, editor: "PointEditor") -> None:
         super().__init__(editor.sheet)
         self.editor = editor

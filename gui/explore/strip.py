@@ -27,11 +27,17 @@ class Strip(Panel):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         explanation = self.results.explanation
         self.bind(lambda: (explanation.value,), self._show)
+        self.bind(self._looks, lambda *_: self.update())
         self.needs(lambda: () if explanation.problem else (explanation,))
 
     def _show(self, explained: Explanation | None) -> None:
         self.explained = explained if explained and len(explained.each_k) else None
-        self.update()
+
+    def _looks(self) -> tuple[object, ...]:
+        """Most moves of the test point change none of this."""
+        if (shown := self.explained) is None:
+            return (None, None, None)
+        return shown.model.dataset, shown.k, (shown.each_k.tolist(), shown.each_k_tied.tolist())
 
     def cell_box(self, k: int) -> QRectF:
         left = self.fontMetrics().horizontalAdvance(TITLE) + 24
@@ -51,11 +57,9 @@ class Strip(Panel):
                 TITLE,
                 "link" if self.hasFocus() else "muted",
             )
+            left, filled = first.left(), width - (1 if width > 5 else -0.5)
             for place, slot in enumerate(styles.slots(explained.each_k).tolist()):
-                gap = 1 if width > 5 else -0.5
-                painter.fillRect(
-                    QRectF(first.left() + place * width, 5, width - gap, 17), styles.colors[slot]
-                )
+                painter.fillRect(QRectF(left + place * width, 5, filled, 17), styles.colors[slot])
             painter.setPen(NO_PEN)
             painter.setBrush(color("surface"))
             for place in np.flatnonzero(explained.each_k_tied).tolist():

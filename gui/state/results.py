@@ -11,7 +11,7 @@ from engine import checks, evaluation, tuning
 from engine.arrays import Floats, Ints
 from engine.columns import Described, describe_columns, sort_order
 from engine.dataset import Dataset, prepare
-from engine.document import Document
+from engine.document import Document, TestPoint
 from engine.evaluation import Evaluation
 from engine.explore.cloud import MOST_MARKERS, Cloud, Markers, Raster, gather_cloud, look_at
 from engine.explore.decision_map import (
@@ -52,6 +52,7 @@ class Results:
     ) -> None:
         self._open_document, self._focus = document, focus
         self._reach = USUAL_K
+        self._cut: tuple[Scene, TestPoint, Slice] | None = None
         first = len(graph.stages)
         self.dataset = Stage(graph, self._plan_dataset, "Splitting the rows")
         self.recipe = Stage(graph, self._plan_recipe, "Scaling")
@@ -79,6 +80,7 @@ class Results:
 
     def forget(self) -> None:
         """For a new table, beside which the old pictures would only mislead."""
+        self._cut = None
         for stage in self._stages:
             stage.forget()
 
@@ -168,8 +170,10 @@ class Results:
         shown = document.view.map or focus.mode == "rule"
         if not (shown and focus.grid and self._has_target()) or document.view.picture == "parallel":
             return None
-        scene = self.scene.need()
-        return Slice.through(scene.plane, raw_point(scene.recipe, document.point)), focus.grid
+        scene, point = self.scene.need(), document.point
+        if self._cut is None or self._cut[:2] != (scene, point):
+            self._cut = scene, point, Slice.through(scene.plane, raw_point(scene.recipe, point))
+        return self._cut[2], focus.grid
 
     def _plan_every_map(self) -> Call[DecisionMap | None] | None:
         place, focus = self._slice(), self._focus()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 import numpy as np
 from pyqtgraph import functions
@@ -17,6 +18,9 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTER = Qt.AlignmentFlag.AlignCenter
 NO_PEN = Qt.PenStyle.NoPen
 NO_BRUSH = Qt.BrushStyle.NoBrush
+# Looking up and combining Qt's flags takes as long as drawing a word.
+_ONE_LINE = int(Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip)
+_IN_THE_MIDDLE = Qt.TextElideMode.ElideMiddle
 
 
 @contextmanager
@@ -27,8 +31,14 @@ def painting(widget: QWidget) -> Iterator[QPainter]:
 
 
 def pen(ink: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
+    """It is shared, so copy it before changing it."""
+    return _pen((color(ink) if isinstance(ink, str) else ink).rgba(), width, dashed)
+
+
+@lru_cache(256)
+def _pen(rgba: int, width: float, dashed: bool) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    made = QPen(color(ink) if isinstance(ink, str) else ink, width, style)
+    made = QPen(QColor.fromRgba(rgba), width, style)
     made.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     return made
 
@@ -48,11 +58,9 @@ def write(
     align: Qt.AlignmentFlag = LEFT,
 ) -> None:
     """One line, with … for its middle where it does not fit: names often differ at the end."""
-    fitted = painter.fontMetrics().elidedText(
-        text, Qt.TextElideMode.ElideMiddle, round(box.width()) + 1
-    )
+    fitted = painter.fontMetrics().elidedText(text, _IN_THE_MIDDLE, round(box.width()) + 1)
     painter.setPen(color(ink) if isinstance(ink, str) else ink)
-    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitted)
+    painter.drawText(box, int(align) | _ONE_LINE, fitted)
 
 
 def write_turned(

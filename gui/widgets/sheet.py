@@ -13,18 +13,12 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QHeaderView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from gui.theme import color
 from gui.widgets.controls import tip
-from gui.widgets.drawing import LEFT, RIGHT, frame, pen, write
+from gui.widgets.drawing import LEFT, RIGHT, frame, painting, pen, write
 from gui.widgets.styles import Styles
 
 Index = QModelIndex | QPersistentModelIndex
@@ -82,31 +76,24 @@ class Rows(QAbstractTableModel):
         return tip(heading.teaching or heading.title) if role == _TOOLTIP else None
 
 
-class CellPainter(QStyledItemDelegate):
-    """One call into Python for a cell, where Qt's own would make seven."""
+def _paint_cell(painter: QPainter, box: QRectF, cell: Cell, align: Qt.AlignmentFlag) -> None:
+    if cell.marker:
+        styles, slot = cell.marker
+        styles.paint(painter, slot, QPointF(box.left() + 4, box.center().y()), 8)
+        box.adjust(14, 0, 0, 0)
+    if cell.paint:
+        cell.paint(painter, box)
+    else:
+        write(painter, box, cell.text[:200], cell.ink, align)
 
-    def __init__(self, sheet: "Sheet") -> None:
-        super().__init__(sheet)
-        self.sheet = sheet
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        sheet, row, column = self.sheet, index.row(), index.column()
-        cell, box = sheet.rows.cell(row, column), QRectF(sheet.visualRect(index))
-        if row in (sheet.lit, sheet.chosen):
-            painter.fillRect(box, color("tint" if row == sheet.chosen else "hover"))
-        if index == sheet.currentIndex() and sheet.hasFocus():
-            frame(painter, box.adjusted(0.5, 0.5, -0.5, -0.5), pen("accent"), 0)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        box.adjust(PADDING, 0, -PADDING, 0)
-        if cell.marker:
-            styles, slot = cell.marker
-            styles.paint(painter, slot, QPointF(box.left() + 4, box.center().y()), 8)
-            box.adjust(14, 0, 0, 0)
-        if cell.paint:
-            cell.paint(painter, box)
-        else:
-            align = RIGHT if sheet.rows.headings[column].numeric else LEFT
-            write(painter, box, cell.text[:200], cell.ink, align)
+def _sections(header: QHeaderView, first: int, last: int) -> list[tuple[int, int, int]]:
+    """The rows or columns between two pixels, each with its start and size."""
+    start, end = header.logicalIndexAt(first), header.logicalIndexAt(last)
+    return [
+        (section, header.sectionViewportPosition(section), header.sectionSize(section))
+        for section in (range(start, end + 1 if end >= 0 else header.count()) if start >= 0 else ())
+    ]
 
 
 class Sheet(QTableView):
@@ -124,7 +111,6 @@ class Sheet(QTableView):
         self.lit: int | None = None
         self.chosen: int | None = None
         self.setModel(self.rows)
-        self.setItemDelegate(CellPainter(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
@@ -180,8 +166,10 @@ class Sheet(QTableView):
             self.setColumnWidth(column, max(heading.width, fitted))
 
     def stretch(self, column: int) -> None:
-        if column < len(self.rows.headings):
-            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        header, mode = self.horizontalHeader(), QHeaderView.ResizeMode.Stretch
+        # Setting the same mode again would cost a second repaint.
+        if column < len(self.rows.headings) and header.sectionResizeMode(column) != mode:
+            header.setSectionResizeMode(column, mode)
 
     def height_for(self, count: int) -> int:
         header = self.horizontalHeader()
@@ -191,6 +179,23 @@ class Sheet(QTableView):
     def mark(self, lit: int | None, chosen: int | None = None) -> None:
         self.lit, self.chosen = lit, chosen
         self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """One call into Python, where Qt's own painting would make several for each cell."""
+        area, rows, width = event.rect(), self.rows, self.horizontalHeader().length()
+        columns = _sections(self.horizontalHeader(), area.left(), area.right())
+        with painting(self.viewport()) as painter:
+            for row, top, height in _sections(self.verticalHeader(), area.top(), area.bottom()):
+                if row in (self.lit, self.chosen):
+                    ink = color("tint" if row == self.chosen else "hover")
+                    painter.fillRect(0, top, width, height, ink)
+                for column, left, size in columns:
+                    box = QRectF(left + PADDING, top, size - 2 * PADDING, height)
+                    align = RIGHT if rows.headings[column].numeric else LEFT
+                    _paint_cell(painter, box, rows.cell(row, column), align)
+            if self.hasFocus() and self.currentIndex().isValid():
+                box = QRectF(self.visualRect(self.currentIndex()))
+                frame(painter, box.adjusted(0.5, 0.5, -0.5, -0.5), pen("accent"), 0)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())

@@ -6,12 +6,13 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPen, QPixmap, QTransform
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QTransform
 
 from engine.arrays import Array, Ints
 from engine.dataset import Dataset
 from engine.samples import CLASS_NAMES
 from gui.theme import LOOK, Theme
+from gui.widgets.drawing import NO_PEN
 
 # Seven shapes and ten colors repeat together only after seventy classes.
 SHAPES = ("o", "s", "t1", "d", "t", "p", "+")
@@ -59,8 +60,8 @@ class Styles:
     ) -> None:
         shape = self.shapes[slot]
         size *= SHAPE_SIZES[shape]
-        painter.setPen(edge or QPen(Qt.PenStyle.NoPen))
-        painter.setBrush(QBrush(self.colors[slot]))
+        painter.setPen(edge or NO_PEN)
+        painter.setBrush(self.colors[slot])
         painter.drawPath(QTransform(size, 0, 0, size, center.x(), center.y()).map(Symbols[shape]))
 
     def icon(self, slot: int) -> QIcon:
