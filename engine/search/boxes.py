@@ -102,7 +102,8 @@ class Boxes:
         Yields each tile's box, its queries (−1 in an empty slot), and bounds [tiles, slots, rows].
         """
         count, size = self.boxes.count, self.boxes.size
-        width = min(max(len(boxes) // count // 3, 1), TILE)
+        needed = 1 + np.count_nonzero(np.diff(boxes))
+        width = min(max(len(boxes) // int(needed) // 3, 1), TILE)
         of_tile, slots, _ = tiled(boxes, owners, width, -1)
         at_once = max(1, AT_ONCE // (width * size))
         space = np.empty((min(at_once, len(slots)), width, size), self.screen.dtype)

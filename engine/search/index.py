@@ -13,7 +13,7 @@ from engine.search.boxes import Boxes
 from engine.search.candidates import Method, Plain
 from engine.search.embedding import Embedding
 from engine.search.grid_screen import GridScreen
-from engine.search.locality import curve_order
+from engine.search.locality import visiting_order
 from engine.search.partition import box_size
 from engine.search.piles import often_repeated, pile_up
 from engine.search.product_screen import ProductScreen
@@ -72,8 +72,8 @@ class Index:
         depth = min(depth, len(self._points))
         chosen = self._method(method or self._cheapest(len(queries), depth, job), job)
 
-        in_order = isinstance(chosen, Tree) and len(queries) > FEW_ROWS and not self._embed.axes
-        order = curve_order(queries.numbers) if in_order else None
+        in_order = isinstance(chosen, Tree | Boxes) and len(queries) > FEW_ROWS
+        order = visiting_order(queries) if in_order else None
 
         def search_block(part: slice) -> None:
             places = np.arange(part.start, part.stop) if order is None else order[part]
@@ -112,7 +112,8 @@ class Index:
             build, each = costs[self._screen]
             boxes = rows / box_size(rows)
             share = (self._trial_share or 0) ** (np.log2(boxes) / 5) ** 1.5 + 4 / boxes
-            screening = (each - sift) * share * (1.5 if self._screen == "product" else 2)
+            # The fewer boxes a query needs, the fewer queries share the cost of copying each.
+            screening = (each - sift) * (share + 0.05) * (1.5 if self._screen == "product" else 2)
             seeding = boxes * width + 6 * box_size(rows)
             costs["boxes"] = (build + 6e6 + rows * 300, sift + seeding + screening)
         cheapest = min(

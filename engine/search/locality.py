@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints, along, spread_sample
-from engine.distance import Metric
+from engine.distance import Metric, Points
 from engine.search.candidates import REACH, Candidates
 
 # Queries that share the candidates of their midpoint.
@@ -31,6 +31,12 @@ def curve_order(vectors: Array) -> Ints:
         )
     keys.sort()
     return keys.astype(np.uint32).astype(np.intp)
+
+
+def visiting_order(queries: Points) -> Ints:
+    """By their categories, and then along the curve."""
+    order = curve_order(queries.numbers) if queries.numbers.size else np.arange(len(queries))
+    return order[np.lexsort(queries.codes[order].T)] if queries.codes.size else order
 
 
 def share_runs(
