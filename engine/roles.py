@@ -167,7 +167,8 @@ def _text_reason(column: Column) -> str:
 
 def _is_constant(column: Column) -> bool:
     if column.numbers is not None:
-        return bool(np.nanmin(column.numbers) == np.nanmax(column.numbers))
+        varies = np.ptp(column.numbers[:64]) > 0
+        return not varies and bool(np.nanmin(column.numbers) == np.nanmax(column.numbers))
     return column.kind == "category" and len(column.categories.names) + bool(column.gap_count) == 1
 
 

@@ -57,6 +57,11 @@ class Cells:
     texts: Array  # of str
     is_gap: Bools  # for each of `texts`
 
+    @cached_property
+    def counts(self) -> Ints:
+        """How many rows have each of `texts`."""
+        return np.bincount(self.codes, minlength=len(self.texts))
+
 
 @dataclass(frozen=True, eq=False)
 class Categories:
@@ -89,6 +94,8 @@ class Column:
 
     @cached_property
     def gap_count(self) -> int:
+        if self.numbers is None:
+            return int(self.typed.counts[self.typed.is_gap].sum())
         return int(np.count_nonzero(self.gaps))
 
     def text(self, row: int) -> str:
@@ -108,8 +115,7 @@ class Column:
     @cached_property
     def categories(self) -> Categories:
         """The column as labels. Spellings of one label take the name of the most frequent."""
-        cells = self.typed
-        counts = np.bincount(cells.codes, minlength=len(cells.texts))
+        cells, counts = self.typed, self.typed.counts
         spellings: dict[str, list[int]] = {}
         for code in np.flatnonzero((counts > 0) & ~cells.is_gap).tolist():
             spellings.setdefault(fold(cells.texts[code]), []).append(code)

@@ -41,7 +41,7 @@ class Draft:
     def filled(self) -> Bools:
         if self.all_parsed:
             return ~np.isnan(self.numbers())
-        filled: Bools = (self.cells.texts != "")[self.cells.codes]
+        filled: Bools = (self.cells.texts != "").take(self.cells.codes)
         return filled if self.parsed is None else filled | ~np.isnan(self.parsed)
 
     def is_word(self) -> Bools:
@@ -70,9 +70,6 @@ def join_pieces(
         )
         return Draft(blank, np.full(1, np.nan), parsed)
     cells = _join_distinct(pieces, gaps, job) if distinct else _join_text(pieces, gaps, job)
-    parsed_parts = [
-        np.full(len(p.codes), np.nan) if isinstance(p, TextPiece) else p for p in pieces
-    ]
     mixed = not all(isinstance(piece, TextPiece) for piece in pieces)
     values = np.full(len(cells.texts), np.nan)
     if distinct:
@@ -83,7 +80,8 @@ def join_pieces(
         job.check()
         values[part] = [to_number(text, mark) for text in cells.texts[part]]
     values[cells.is_gap] = np.nan
-    numbers = np.concatenate(parsed_parts) if mixed else None
+    parts = (np.full(len(p.codes), np.nan) if isinstance(p, TextPiece) else p for p in pieces)
+    numbers = np.concatenate(list(parts)) if mixed else None
     return Draft(cells, values, numbers, None if own_mark or forced else ambiguous)
 
 
@@ -119,13 +117,14 @@ def settle(name: str, draft: Draft, nominal: bool) -> tuple[Column, Array]:
     none = np.empty(0, np.intp)
     if draft.all_parsed and not nominal:
         return Column(name, "number", draft.parsed), none
-    cells, numbers = draft.cells, draft.numbers()
-    counts = np.bincount(cells.codes, minlength=len(cells.texts))
+    cells, counts = draft.cells, draft.cells.counts
     words = draft.is_word() & (counts > 0)
+    only_words = draft.parsed is None and words.sum() > 1 and np.isnan(draft.values).all()
+    numbers = np.empty(0) if only_words else draft.numbers()
     found = int(np.count_nonzero(~np.isnan(numbers)))
     if found:
         words[words] = [text.casefold() not in NOT_A_NUMBER for text in cells.texts[words]]
-    if not nominal and _holds_numbers(found, counts[words], numbers):
+    if not (nominal or only_words) and _holds_numbers(found, counts[words], numbers):
         keep_text = draft.parsed is None
         column = Column(name, "number", numbers, cells if keep_text else None)
         return column, np.flatnonzero(words[cells.codes])

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -85,7 +85,11 @@ def find_layout(lines: list[str], options: ReadOptions, expected: Sequence[str])
     known = {_key(name) for name in expected}
     if separator is None:
         body = [line for line in lines if not line.startswith(("#", "```"))] or lines
-        fits = {mark: _fit(split_lines(body, mark), known) for mark in (*SEPARATORS, "")}
+        present = set("".join(body))
+        present |= {" "} if "\t" in present else set()
+        # A mark that never occurs splits as no mark does.
+        fit = cache(lambda mark: _fit(split_lines(body, mark), known))
+        fits = {mark: fit(mark if mark in present else "") for mark in (*SEPARATORS, "")}
         separator = max(fits, key=lambda mark: fits[mark] - 0.01 * list(fits).index(mark))
     records = split_lines(lines, separator)
     if not records:

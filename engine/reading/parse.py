@@ -153,7 +153,7 @@ def _parse_portion(
             quotechar=layout.quote,
             comment=layout.comment,
             escapechar="\\" if layout.comment else None,
-            skipinitialspace=True,
+            skipinitialspace=_has_padding(portion, separator),
             keep_default_na=False,
             na_values=markers,
             low_memory=False,
@@ -164,6 +164,12 @@ def _parse_portion(
         return _OpenQuote(int(quote[1])) if quote else error
     job.check()
     return [_piece(values, at in plan.distinct) for at, (_, values) in enumerate(frame.items())]
+
+
+def _has_padding(portion: bytes, separator: str) -> bool:
+    """Whether a cell starts with a space. Skipping those keeps pandas off its quickest path."""
+    starts = (f"{separator} ".encode(), b"\n ")
+    return b" " in portion and (portion.startswith(b" ") or any(s in portion for s in starts))
 
 
 def _piece(values: "pd.Series[Any]", distinct: bool) -> Piece:

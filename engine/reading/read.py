@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.errors import MAX_COLUMNS, MAX_ROWS, Problem, check_limit
-from engine.jobs import UNWATCHED, Job
+from engine.jobs import UNWATCHED, Job, map_blocks
 from engine.reading import source
 from engine.reading.arff import arff_layout, is_arff
 from engine.reading.cells import Gaps, decimal_evidence
@@ -23,6 +23,7 @@ from engine.words import counted, listed, quoted, rows_named
 
 # Up to this size every cell is read as text, which keeps it exactly as typed.
 SMALL_FILE = 2**17
+LONG_COLUMN = 2**20  # bytes
 SAMPLE_LINES = 600
 SAMPLE_CHARACTERS = 2**16
 LONGEST_LINE = 2**24
@@ -105,12 +106,15 @@ def _read(
     except UnicodeError:
         raise Problem(f"Part of it is not {encoding.upper()} text, as the rest is.") from None
 
-    drafts: list[Draft] = []
-    while pieces:
-        distinct = len(drafts) in plan.distinct
-        drafts.append(
-            join_pieces(pieces.pop(0), gaps, decimal, bool(options.decimal), distinct, job)
-        )
+    def join(one: slice) -> Draft:
+        # Each column lets go of its pieces, so that the table is never held twice.
+        own, pieces[one.start] = pieces[one.start], []
+        distinct = one.start in plan.distinct
+        return join_pieces(own, gaps, decimal, bool(options.decimal), distinct, job)
+
+    # Threads pay only where a column is long.
+    threads = job.threads if size > LONG_COLUMN * len(pieces) else 1
+    drafts = map_blocks(join, len(pieces), 1, replace(job, on_progress=None, threads=threads))
     columns, notes = _columns(drafts, layout, job.part(0.85, 1))
     settled = ReadOptions(
         layout.separator, decimal, encoding, layout.header_line, options.sheet, gaps.markers

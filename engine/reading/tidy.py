@@ -30,7 +30,7 @@ def rows_of_data(drafts: list[Draft], layout: Layout) -> tuple[Bools, list[Note]
     for draft in drafts[layout.width :]:
         overlong |= draft.filled()
     keep: Bools = (filled > 0) | overlong
-    numbering = np.cumsum(keep)
+    in_file = keep.copy()
     numeric = [draft for draft in own[:64] if draft.mostly_numbers()]
     notes = []
 
@@ -38,9 +38,8 @@ def rows_of_data(drafts: list[Draft], layout: Layout) -> tuple[Bools, list[Note]
         if rows:
             keep[rows] = False
             starts = (", ".join(filter(None, (d.text(row) for d in own[:8]))) for row in rows[:5])
-            named = (
-                f"row {numbering[r]} ({quoted(s)})" for r, s in zip(rows, starts, strict=False)
-            )
+            numbers = (np.count_nonzero(in_file[: row + 1]) for row in rows)
+            named = (f"row {n} ({quoted(s)})" for s, n in zip(starts, numbers, strict=False))
             notes.append(Note(f"Left out {listed(named, len(rows))}: {reason}."))
 
     if layout.width > 1:
