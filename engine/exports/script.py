@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.dataset import Dataset
 from engine.errors import Problem
-from engine.exports.sheets import Sheet, defused, number_cells, save_sheet
+from engine.exports.decimals import number_cells
+from engine.exports.sheets import Sheet, defused, save_sheet
 from engine.jobs import UNWATCHED, Job, slices
 from engine.settings import Settings
 from engine.storage import write_atomically

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Array, Ints
+from engine.arrays import Ints
 from engine.dataset import count_gaps
 from engine.errors import Problem
+from engine.exports.decimals import number_cells
 from engine.features import value_text
 from engine.jobs import UNWATCHED, Job, slices
 from engine.model import Model
@@ -56,14 +57,6 @@ def cells_of(column: Column, rows: Ints) -> list[str]:
     codes, inverse = np.unique(column.cells.codes[rows], return_inverse=True)
     texts = np.array([defused(text) for text in column.cells.texts[codes]], object)
     return list(texts[inverse])
-
-
-def number_cells(numbers: Array) -> list[str]:
-    if numbers.dtype.kind != "f":
-        return list(map(str, numbers.tolist()))
-    return [
-        "" if text == "nan" else text.removesuffix(".0") for text in map(repr, numbers.tolist())
-    ]
 
 
 def table_sheet(table: Table, rows: Ints, job: Job = UNWATCHED) -> Sheet:
