@@ -78,8 +78,8 @@ def ballots(found: Neighbors, rule: Rule) -> Ballots:
     places = np.ones(distances.shape)
     if width > k or reaches_unlisted.any():
         inside, sharing = distances < edge, distances == edge
-        sharers = sharing.sum(axis=1) + found.unlisted * reaches_unlisted
-        places = inside + sharing * ((k - inside.sum(axis=1)) / sharers)[:, None]
+        sharers = count_marked(sharing) + found.unlisted * reaches_unlisted
+        places = inside + sharing * ((k - count_marked(inside)) / sharers)[:, None]
     weights = places
     if rule.weights != "uniform":
         beyond = found.distances[:, min(k, found.depth - 1), None]

@@ -119,7 +119,7 @@ def draw_map(
     map_blocks(
         draw,
         cells,
-        min(block, 2**14, 2**19 // (3 if is_flattened(model, cut) else cut.point.width)),
+        min(block, 2**15, 2**19 // (3 if is_flattened(model, cut) else cut.point.width)),
         job,
     )
     shape, seconds = (layers, grid.rows, grid.columns), time.perf_counter() - started

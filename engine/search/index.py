@@ -47,6 +47,7 @@ class Index:
         self._methods: dict[str, Method] = {}
         self._screen = "product" if 1.4 < metric.order <= 6 else "grid"
         self._trial_share: float | None = None
+        self._asked = 0
         self._building = threading.RLock()
 
     def search(
@@ -70,7 +71,9 @@ class Index:
     ) -> Neighbors:
         found = Neighbors.empty(len(queries), min(depth, self.size), self.outcomes.width)
         depth = min(depth, len(self._points))
-        chosen = self._method(method or self._cheapest(len(queries), depth, job), job)
+        # Many small searches justify a build as much as one large one does.
+        self._asked += len(queries)
+        chosen = self._method(method or self._cheapest(self._asked, depth, job), job)
 
         in_order = isinstance(chosen, Tree | Boxes) and len(queries) > FEW_ROWS
         order = visiting_order(queries) if in_order else None

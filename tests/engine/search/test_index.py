@@ -121,6 +121,16 @@ def test_boxes_are_chosen_only_where_the_rows_form_clusters(apart, pays):
     assert ("boxes" in index._methods) == pays
 
 
+def test_many_small_searches_earn_a_tree():
+    points = Points.of(np.random.default_rng(0).normal(size=(3000, 2)))
+    index = Index(points, Metric())
+    index.search(points[:1000], 5)
+    assert "tree" not in index._methods
+    for _ in range(30):
+        index.search(points[:1000], 5)
+    assert "tree" in index._methods
+
+
 def test_the_widest_rows_of_extreme_bytes_are_measured_exactly():
     values = np.random.default_rng(0).choice([0, 1, 255], (40, 1023), p=[0.9, 0.05, 0.05])
     points, owners, rows = Points.of(values.astype(np.uint8)), *np.divmod(np.arange(1600), 40)
