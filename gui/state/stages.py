@@ -53,7 +53,7 @@ class Stage(Generic[T]):
         self.value: T | None = None  # the last result, which may be out of date
         self.problem = ""
         self.current = True
-        self._graph, self._plan, self._label, self._follows = graph, plan, label, follows
+        self._graph, self._plan, self.label, self._follows = graph, plan, label, follows
         self._purpose = f"stage {len(graph.stages)}"
         self._done: Call[T] | None = None
         self._running: Call[T] | None = None
@@ -137,7 +137,7 @@ class Stage(Generic[T]):
             lambda job: planned.function(*planned.inputs, job=job, **planned.hints),
             finish,
             lambda problem: finish(self.fresh if problem == STOPPED else None, problem),
-            self._label,
+            self.label,
             draft,
             urgent=self._follows,
         )

@@ -73,7 +73,8 @@ class Panel(QWidget):
         if covered and self._veil is None:
             self._veil = Veil(self, self.state.graph.resume)
         if self._veil:
-            self._veil.cover(covered, blank, message)
+            jobs = (f"{s.label}…" for s in stages if blank and s.label and s.running and s.late)
+            self._veil.cover(covered, blank, message or next(jobs, ""))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.sync()

@@ -8,6 +8,7 @@ import pytest
 
 from engine import evaluation
 from gui import system
+from gui.state import results
 from gui.state.runner import STOPPED
 
 ROOT = Path(__file__).parents[2]
@@ -63,6 +64,22 @@ def test_a_job_can_be_cancelled_and_resumed(gate, borrowers):
     assert app.press("Cancel").explore.scores.message == STOPPED
     gate.set()
     assert not app.press("Resume", app.explore.scores).explore.scores.dimmed
+
+
+def test_cancelling_a_large_tables_matrix_starts_no_deeper_search(borrowers, monkeypatch):
+    def endless(model, rule, positive, found, job):
+        while not job.cancelled.wait(0.005):
+            pass
+        job.check()
+
+    monkeypatch.setattr(results, "MANY_SCORED", 10)
+    monkeypatch.setattr(evaluation, "evaluate", endless)
+    app = borrowers
+    app.files.open("sample:iris")
+    app.until(lambda: app.explore.scores.message == "Scoring…")
+    app.until(app.window.status.progress.isVisible).press("Cancel")
+    assert app.explore.scores.message == STOPPED
+    assert app.results.neighbors.value is None
 
 
 def test_closing_ends_a_running_job(gate, borrowers):
