@@ -77,6 +77,13 @@ def slices(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def even_size(count: int, most: int, threads: int) -> int:
+    """A block size up to `most` that leaves no thread idle in the last round of blocks."""
+    most = max(1, most)
+    rounds = -(-count // (most * threads))
+    return most if count <= most else -(-count // (rounds * threads))
+
+
 def map_blocks(work: Callable[[slice], T], count: int, size: int, job: Job) -> list[T]:
     """Runs `work` on slices of `range(count)`, in threads if there are several, in order.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import compact, spread_sample
 from engine.distance import Metric, Points
-from engine.jobs import UNWATCHED, Job, map_blocks
+from engine.jobs import UNWATCHED, Job, even_size, map_blocks
 from engine.neighbors import Neighbors, Outcomes
 from engine.search.boxes import Boxes
 from engine.search.candidates import Method, Plain
@@ -84,7 +84,8 @@ class Index:
             for candidates in chosen.candidates(prepared, depth, job):
                 self._ranking.write(candidates._replace(queries=places[candidates.queries]), found)
 
-        map_blocks(search_block, len(queries), block or chosen.block_size(depth), job)
+        size = block or even_size(len(queries), chosen.block_size(depth), job.threads)
+        map_blocks(search_block, len(queries), size, job)
         return found
 
     def methods(self) -> list[str]:
