@@ -38,6 +38,11 @@ class Draft:
         numbers: Array = self.values[self.cells.codes[rows]]
         return numbers if self.parsed is None else np.fmax(numbers, self.parsed[rows])
 
+    def count_numbers(self) -> int:
+        as_text = self.cells.counts[~np.isnan(self.values)].sum()
+        parsed = 0 if self.parsed is None else np.count_nonzero(~np.isnan(self.parsed))
+        return int(as_text + parsed)
+
     def filled(self) -> Bools:
         if self.all_parsed:
             return ~np.isnan(self.numbers())
@@ -119,14 +124,12 @@ def settle(name: str, draft: Draft, nominal: bool) -> tuple[Column, Array]:
         return Column(name, "number", draft.parsed), none
     cells, counts = draft.cells, draft.cells.counts
     words = draft.is_word() & (counts > 0)
-    only_words = draft.parsed is None and words.sum() > 1 and np.isnan(draft.values).all()
-    numbers = np.empty(0) if only_words else draft.numbers()
-    found = int(np.count_nonzero(~np.isnan(numbers)))
+    found = draft.count_numbers()
     if found:
         words[words] = [text.casefold() not in NOT_A_NUMBER for text in cells.texts[words]]
-    if not (nominal or only_words) and _holds_numbers(found, counts[words], numbers):
+    if not nominal and _holds_numbers(found, counts[words], draft):
         keep_text = draft.parsed is None
-        column = Column(name, "number", numbers, cells if keep_text else None)
+        column = Column(name, "number", draft.numbers(), cells if keep_text else None)
         return column, np.flatnonzero(words[cells.codes])
     if draft.parsed is not None:
         parsed = Column(name, "number", draft.parsed).typed
@@ -136,11 +139,11 @@ def settle(name: str, draft: Draft, nominal: bool) -> tuple[Column, Array]:
     return Column(name, "category" if nominal else _kind_of_text(cells), None, cells), none
 
 
-def _holds_numbers(found: int, word_counts: Array, numbers: Array) -> bool:
+def _holds_numbers(found: int, word_counts: Array, draft: Draft) -> bool:
     words = int(word_counts.sum())
     if words <= 1:
         return found >= words
-    if len(np.unique(numbers[spread_sample(len(numbers), 2048)])) <= 12:
+    if len(np.unique(draft.numbers(spread_sample(len(draft), 2048)))) <= 12:
         # Beside a few codes, a word that recurs is one more code: 0, 1, 2, 3+.
         return words <= 0.05 * found or (word_counts.max() == 1 and words <= 0.25 * found)
     return words <= 0.25 * found or (len(word_counts) <= 3 and words <= found)

@@ -138,8 +138,7 @@ class Results:
             self._reach = USUAL_K
         self._reach = max(self._reach, reach_for(self._settings.k))
         model = self.model.need()
-        scored = self.evaluation.current and not self.evaluation.problem and self.evaluation.value
-        wanted = not _is_large(model) or bool(scored)
+        wanted = not _is_large(model) or self.evaluation.fresh is not None
         return call(evaluation.search_ahead, model, self._reach + 1, wanted=wanted)
 
     def _plan_evaluation(self) -> Call[Evaluation] | None:

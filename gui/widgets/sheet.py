@@ -90,9 +90,12 @@ def _paint_cell(painter: QPainter, box: QRectF, cell: Cell, align: Qt.AlignmentF
 def _sections(header: QHeaderView, first: int, last: int) -> list[tuple[int, int, int]]:
     """The rows or columns between two pixels, each with its start and size."""
     start, end = header.logicalIndexAt(first), header.logicalIndexAt(last)
+    # Qt gives −1 for a pixel past the last section.
+    if start < 0:
+        return []
     return [
         (section, header.sectionViewportPosition(section), header.sectionSize(section))
-        for section in (range(start, end + 1 if end >= 0 else header.count()) if start >= 0 else ())
+        for section in range(start, header.count() if end < 0 else end + 1)
     ]
 
 
