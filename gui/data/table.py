@@ -74,7 +74,7 @@ class TablePanel(Panel):
                 c.name,
                 c.kind == "number",
                 f"{c.name}\nClick to sort.",
-                150 if c.name in reasons or gaps else 104,
+                least=150 if c.name in reasons or gaps else 104,
             )
             for c, gaps in zip(described.table.columns, described.gaps, strict=True)
         )

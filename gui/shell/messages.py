@@ -42,6 +42,8 @@ class Status(Panel):
         self.bar = named(QProgressBar(textVisible=False), "Progress")
         self.bar.setMaximumWidth(140)
         self.cancel = button("Cancel", state.runner.stop_all, "Or press Escape", "link")
+        # It vanishes once clicked, and would pass the keyboard on to some other control.
+        self.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.progress = holder(row(self.doing, self.bar, self.cancel, gap=8))
         self.progress.hide()
         self.setLayout(row(10, (self.rows, 1), self.progress, gap=0))

@@ -34,6 +34,7 @@ class Heading(NamedTuple):
     numeric: bool = False
     teaching: str = ""
     width: int = 0  # 0 fits the contents
+    least: int = 0  # the narrowest that fitting may make it
 
 
 class Cell(NamedTuple):
@@ -166,7 +167,7 @@ class Sheet(QTableView):
                 WIDEST,
                 max([round(measure(heading.title) * self.title_room), *widths]) + 2 * PADDING + 4,
             )
-            self.setColumnWidth(column, max(heading.width, fitted))
+            self.setColumnWidth(column, max(heading.width, heading.least, fitted))
 
     def stretch(self, column: int) -> None:
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode.Stretch

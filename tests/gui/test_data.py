@@ -66,6 +66,13 @@ def test_the_table_sorts_with_gaps_last(app, write):
         assert [heights[0], heights[-2], heights[-1]] == wanted
 
 
+def test_long_numbers_are_shown_whole(app, write):
+    rows = "".join(f"{59_000 + n}.123456789012,{n % 7},{'ab'[n % 2]}\n" for n in range(30))
+    sheet = app.open(write("income,age,kind\n" + rows)).tab("data").table.sheet
+    app.settle()
+    assert sheet.columnWidth(2) > sheet.fontMetrics().horizontalAdvance("59000.123456789012")
+
+
 def test_every_guess_can_be_overruled(app, write):
     panel = app.open(write(PETS)).tab("data").table
 

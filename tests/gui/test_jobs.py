@@ -61,7 +61,9 @@ def test_a_job_can_be_cancelled_and_resumed(gate, borrowers):
     app.choose(app.sidebar.choices["scaling"], "none", settle=False).until(
         app.window.status.progress.isVisible
     )
+    app.plot.setFocus()
     assert app.press("Cancel").explore.scores.message == STOPPED
+    assert app.window.focusWidget() is app.plot
     gate.set()
     assert not app.press("Resume", app.explore.scores).explore.scores.dimmed
 
